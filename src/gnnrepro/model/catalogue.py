@@ -1,0 +1,144 @@
+"""Reading a suite's modules from their source. Nothing is imported, so every stack sees the same tests."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Iterator, Mapping
+
+from gnnrepro.model import literals
+from gnnrepro.model.cells import AXES, cells_within, check_settings
+from gnnrepro.model.errors import BadInput
+from gnnrepro.model.files import read_text
+from gnnrepro.model.packages import LIBRARIES, package_name
+from gnnrepro.model.record import Bug, Crashes, Hangs, Raises, Symptom, WrongValue
+from gnnrepro.model.suite import ROOT
+
+_CONSTRUCTORS = {cls.__name__: cls for cls in (Bug, Raises, WrongValue, Crashes, Hangs)}
+_BUILDERS = {"on_dgl": "dgl", "on_pyg": "torch-geometric"}
+_FOLDERS = {"dgl": "dgl", "pyg": "torch-geometric"}
+
+
+@dataclass(frozen=True)
+class Check:
+    """One test function, before it is crossed with cells."""
+
+    name: str
+    line: int
+    xfail: str | None  # The label of the symptoms that it expects.
+    only: Mapping[str, str]
+    needs: tuple[str, ...]
+
+    @property
+    def cells(self) -> list[str]:
+        return cells_within(self.only)
+
+
+@dataclass(frozen=True)
+class Module:
+    """A report, or a module of properties, which has no record."""
+
+    path: Path
+    title: str
+    story: str
+    bug: Bug | None
+    libraries: tuple[str, ...]  # What has to import before the module does.
+    loader: str  # The library whose neighbour loader feeds its sampled cells.
+    checks: Mapping[str, Check]
+
+    @property
+    def report(self) -> str:
+        return self.path.stem if self.bug else ""
+
+    def libraries_for(self, cell: str) -> tuple[str, ...]:
+        extra = [self.loader] if cell.endswith("sampled") and self.loader else []
+        return tuple(name for name in LIBRARIES if name in (*self.libraries, *extra))
+
+    def symptoms_for(self, check: str, cell: str, packages: Mapping[str, str]) -> list[Symptom]:
+        label = self.checks[check].xfail
+        symptoms = self.bug.symptoms if self.bug else ()
+        return [symptom for symptom in symptoms if symptom.label == label and symptom.applies(packages, cell)]
+
+
+def is_module(path: Path) -> bool:
+    return path.suffix == ".py" and not path.name.startswith(("_", ".", "conftest"))
+
+
+@lru_cache(maxsize=None)
+def read_reports(root: Path = ROOT) -> dict[str, Module]:
+    reports: dict[str, Module] = {}
+    for path in filter(is_module, sorted((root / "repros").rglob("*.py"))):
+        if path.stem in reports:
+            raise BadInput(f"{path}: a report's name must be unique, and {reports[path.stem].path} has it too")
+        reports[path.stem] = read_module(path)
+    return {name: module for name, module in reports.items() if module.bug}
+
+
+@lru_cache(maxsize=None)
+def read_module(path: Path) -> Module:
+    try:
+        return _module(path, ast.parse(read_text(path)))
+    except SyntaxError as error:
+        raise BadInput(f"{path}, line {error.lineno}: {error.msg}") from None
+    except (ValueError, TypeError, AttributeError) as error:
+        raise BadInput(f"{path}: {error}") from None
+
+
+def _module(path: Path, tree: ast.Module) -> Module:
+    bug = None
+    checks: dict[str, Check] = {}
+    for node in tree.body:
+        if isinstance(node, ast.Assign) and getattr(node.targets[0], "id", "") == "BUG":
+            bug = literals.evaluate(node.value, _CONSTRUCTORS)
+        elif isinstance(node, ast.FunctionDef) and node.name.startswith("test_"):
+            if node.name in checks:
+                raise ValueError(f"{node.name} is defined twice")
+            checks[node.name] = _check(node, bug)
+        elif isinstance(node, (ast.ClassDef, ast.AsyncFunctionDef)) and node.name.lower().startswith("test"):
+            raise ValueError(f"{node.name} would never run: a test is a plain `def test_...(cell)`")
+    if not checks:
+        raise ValueError("has no `def test_...(cell)`")
+    for symptom in bug.symptoms if bug else ():
+        if all(check.xfail != symptom.label for check in checks.values()):
+            raise ValueError(f"no test is marked @BUG.xfail({symptom.label!r}) to expect {symptom}")
+
+    imported = set(_imported(tree))
+    libraries = {"torch", *(package_name(name) for name in imported), _FOLDERS.get(path.parent.name, "")}
+    if bug and bug.breaks_import:
+        libraries.discard(bug.breaks_import)
+    loaders = [library for builder, library in _BUILDERS.items() if builder in imported or library in libraries]
+    title, _, story = (ast.get_docstring(tree) or "").partition("\n\n")
+    ordered = tuple(name for name in LIBRARIES if name in libraries)
+    return Module(path, " ".join(title.split()), story, bug, ordered, loaders[-1] if loaders else "", checks)
+
+
+def _imported(tree: ast.Module) -> Iterator[str]:
+    for node in tree.body:
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            yield node.module.split(".")[0]
+            yield from (alias.name for alias in node.names if alias.name in _BUILDERS)
+
+
+def _check(node: ast.FunctionDef, bug: Bug | None) -> Check:
+    xfail, only, needs = None, dict(bug.only if bug else {}), ()
+    for decorator in node.decorator_list:
+        call = decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
+        name = getattr(call.func, "attr", getattr(call.func, "id", ""))
+        if name == "xfail":
+            xfail = ast.literal_eval(call.args[0]) if call.args else ""
+            if not bug or all(symptom.label != xfail for symptom in bug.symptoms):
+                raise ValueError(f"{node.name} is marked xfail, but BUG has no symptom with the label {xfail!r}")
+        elif name == "only":
+            own: dict[Any, str] = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
+            check_settings(own)
+            overridden = {setting for axis in AXES.values() if set(axis) & set(own) for setting in axis}
+            only = {**{setting: why for setting, why in only.items() if setting not in overridden}, **own}
+        elif name == "needs":
+            needs += tuple(map(ast.literal_eval, call.args))
+        elif name in ("parametrize", "skip", "skipif", "given"):
+            raise ValueError(f"{node.name}: @{name} has no effect here; see docs/writing-a-report.md")
+    return Check(node.name, node.lineno, xfail, only, needs)

@@ -1,0 +1,64 @@
+"""Package names and version ranges."""
+
+from __future__ import annotations
+
+import re
+from typing import Mapping
+
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+FRAMEWORKS = ("torch", "dgl", "torch-geometric")
+# Compiled against one torch, and broken by another.
+PYG_EXTENSIONS = ("pyg-lib", "torch-sparse", "torch-scatter", "torch-cluster", "torch-spline-conv")
+LIBRARIES = FRAMEWORKS + PYG_EXTENSIONS
+
+CONDA_NAMES = {
+    "torch": "pytorch",
+    "torch-geometric": "pytorch_geometric",
+    "torch-sparse": "pytorch_sparse",
+    "torch-scatter": "pytorch_scatter",
+    "torch-cluster": "pytorch_cluster",
+    "torch-spline-conv": "pytorch_spline_conv",
+}
+_ALIASES = {
+    **{str(canonicalize_name(conda)): name for name, conda in CONDA_NAMES.items()},
+    "pyg": "torch-geometric",
+    "pyg-nightly": "torch-geometric",
+}
+
+
+def package_name(spelling: str) -> str:
+    """One name for every spelling: `pytorch_geometric`, `PyG` and `dgl-cu113` included."""
+    name = str(canonicalize_name(spelling))
+    return "dgl" if re.fullmatch(r"dgl-cu(da)?[\d-]+", name) else _ALIASES.get(name, name)
+
+
+def module_name(package: str) -> str:
+    return package.replace("-", "_")
+
+
+def base_version(version: str) -> Version | None:
+    """`2.6.0a0+git1` as 2.6.0: releases of `packaging` disagree on how such a version compares."""
+    try:
+        return Version(Version(version).base_version)
+    except InvalidVersion:
+        return None
+
+
+def satisfies(packages: Mapping[str, str], ranges: Mapping[str, str]) -> bool:
+    """Whether every package is installed and within its range. `A || B` joins ranges, and "" is any version."""
+    for name, alternatives in ranges.items():
+        version = base_version(packages.get(name, ""))
+        if version is None or not any(version in SpecifierSet(part) for part in alternatives.split("||")):
+            return False
+    return True
+
+
+def describe_ranges(ranges: Mapping[str, str]) -> str:
+    return " with ".join(f"{name}{' ' * bool(text)}{text.replace('||', 'or')}" for name, text in ranges.items())
+
+
+def describe_libraries(packages: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} {packages[name]}" for name in LIBRARIES if name in packages) or "no torch, DGL or PyG"

@@ -1,0 +1,141 @@
+"""The record: the one place that states a bug. It is literal data, so it can be read without importing torch."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, Callable, Mapping, Sequence
+
+from packaging.specifiers import SpecifierSet
+
+from gnnrepro.model import results
+from gnnrepro.model.cells import cell_matches, check_settings
+from gnnrepro.model.packages import package_name, satisfies
+from gnnrepro.model.results import Failure
+
+
+def _check_ranges(ranges: Mapping[str, str]) -> None:
+    for name, alternatives in ranges.items():
+        if name != package_name(name):
+            raise ValueError(f"write the package `{name}` as `{package_name(name)}`")
+        for part in alternatives.split("||"):
+            SpecifierSet(part)
+
+
+def _check_lists(**lists: Sequence[object]) -> None:
+    for name, value in lists.items():
+        if not isinstance(value, (list, tuple)):
+            raise ValueError(f"`{name}` must be a list")
+
+
+class Symptom:
+    """One way in which a bug shows.
+
+    `on` maps each package to the versions that show it. `cells` narrows it to cells such as "fp16" or "cpu-amp",
+    `without` to stacks that lack some packages, and `label` to the tests marked `@BUG.xfail(label)`.
+    """
+
+    kind: str
+
+    def __init__(
+        self, *, on: Mapping[str, str], cells: Sequence[str] = (), without: Sequence[str] = (), label: str = ""
+    ) -> None:
+        if not on:
+            raise ValueError("a symptom needs `on`, the versions that show it")
+        _check_lists(cells=cells, without=without)
+        _check_ranges({**on, **dict.fromkeys(without, "")})
+        check_settings(cells)
+        self.on, self.cells, self.without, self.label = on, cells, without, label
+
+    def shows_in(self, cell: str) -> bool:
+        return not self.cells or cell_matches(cell, self.cells)
+
+    def applies(self, packages: Mapping[str, str], cell: str = "") -> bool:
+        in_cell = not cell or self.shows_in(cell)
+        return in_cell and satisfies(packages, self.on) and not any(name in packages for name in self.without)
+
+    def matches(self, failure: Failure) -> bool:
+        return failure.kind == self.kind
+
+
+class Raises(Symptom):
+    kind = results.RAISED
+
+    def __init__(self, exception: str, pattern: str, **where: Any) -> None:
+        super().__init__(**where)
+        try:
+            self.exception, self.pattern = exception, re.compile(pattern)
+        except re.error as error:
+            raise ValueError(f"`{pattern}` is not a regular expression: {error}") from None
+        if self.pattern.search(""):
+            raise ValueError(f"the pattern `{pattern}` would match any message")
+
+    def matches(self, failure: Failure) -> bool:
+        return super().matches(failure) and self.exception in failure.types and bool(self.pattern.search(failure.text))
+
+    def __str__(self) -> str:
+        return f"{self.exception} matching `{self.pattern.pattern}`"
+
+
+class WrongValue(Symptom):
+    kind = results.WRONG_VALUE
+
+    def __str__(self) -> str:
+        return "a wrong value"
+
+
+class Crashes(Symptom):
+    kind = results.CRASH
+
+    def __str__(self) -> str:
+        return "a crash"
+
+
+class Hangs(Symptom):
+    kind = results.HANG
+
+    def __init__(self, seconds: float = 5, **where: Any) -> None:
+        super().__init__(**where)
+        self.seconds = seconds
+
+    def __str__(self) -> str:
+        return "a hang"
+
+
+@dataclass(frozen=True)
+class Bug:
+    """docs/writing-a-report.md describes each field."""
+
+    source: str
+    symptoms: Sequence[Symptom]
+    workaround: str
+    apis: Sequence[str] = ()
+    related: Sequence[str] = ()
+    fix: str = ""
+    pitfall: bool = False
+    confirmed: Mapping[str, str] = field(default_factory=dict)
+    clean: Mapping[str, str] = field(default_factory=dict)
+    only: Mapping[str, str] = field(default_factory=dict)
+    emulated: Mapping[str, str] = field(default_factory=dict)
+    requires: Mapping[str, str] = field(default_factory=dict)
+    retired: Sequence[str] = ()
+    breaks_import: str = ""
+    unconfirmed: str = ""
+    unreported: bool = False
+
+    def __post_init__(self) -> None:
+        _check_lists(symptoms=self.symptoms, apis=self.apis, related=self.related, retired=self.retired)
+        if not self.symptoms or not all(isinstance(symptom, Symptom) for symptom in self.symptoms):
+            raise ValueError("`symptoms` must list Raises, WrongValue, Crashes or Hangs")
+        _check_ranges(self.requires)
+        _check_ranges(dict.fromkeys([*self.confirmed, *self.clean], ""))
+        check_settings([*self.only, *self.emulated])
+
+    def xfail(self, label: Any = "", *, when: Callable[[Any], object] | None = None) -> Any:
+        """Expect the symptoms with this label, strictly. `when` says which generated inputs trigger them."""
+
+        def mark(test: Any) -> Any:
+            test.xfail_when = when
+            return test
+
+        return mark(label) if callable(label) else mark

@@ -1,0 +1,148 @@
+"""Outcomes, and the results file that every command passes around."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Iterable
+
+from gnnrepro.model.errors import BadInput
+from gnnrepro.model.files import check_format, read_json, write_json
+
+FORMAT = 1
+LIMIT_MB = 200
+
+PASSED = "passed"
+KNOWN = "known"
+FIXED = "fixed"
+FAILED = "failed"
+CRASHED = "crashed"
+HUNG = "hung"
+NOT_RUN = "not_run"
+OUTCOMES = (PASSED, KNOWN, FIXED, FAILED, CRASHED, HUNG, NOT_RUN)
+BEHAVED_RIGHT = (PASSED, FIXED)
+UNEXPLAINED = (FAILED, CRASHED, HUNG)
+
+# How a test can go wrong, whether or not a record expects it.
+RAISED = "raised"
+WRONG_VALUE = "wrong_value"
+CRASH = "crash"
+HANG = "hang"
+
+IMPORT_TESTS = "imports::"
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: str
+    text: str
+    types: tuple[str, ...] = ()  # An exception's class, then its bases.
+
+    def __str__(self) -> str:
+        return f"{self.types[0]}: {self.text}" if self.kind == RAISED else self.text
+
+
+@dataclass
+class Result:
+    id: str
+    outcome: str
+    report: str = ""
+    message: str = ""
+    kind: str = ""  # RAISED, WRONG_VALUE, CRASH or HANG, if it went wrong.
+    graph: str = ""  # The input that went wrong, as literals.
+    emulated: str = ""
+    retired: bool = False  # Not run because upstream removed the API on purpose.
+    seconds: float = 0.0
+
+    @property
+    def cell(self) -> str:
+        return self.id.rpartition("[")[2][:-1] if self.id.endswith("]") else ""
+
+    @property
+    def is_import(self) -> bool:
+        return self.id.startswith(IMPORT_TESTS)
+
+
+@dataclass
+class StackInfo:
+    name: str
+    python: str = ""
+    packages: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Run:
+    stack: StackInfo
+    tests: list[Result]
+    suite: str = ""
+    selection: list[str] = field(default_factory=list)  # What narrowed the run; empty for the whole suite.
+    finished: bool = False
+    hardware: dict[str, str] = field(default_factory=dict)
+    seed: int = 0
+    started: str = ""
+    error: str = ""  # Why there are no tests, if the stack could not be built or started.
+
+    @property
+    def tested_something(self) -> bool:
+        return any(test.outcome != NOT_RUN and not test.is_import for test in self.tests)
+
+
+def describe_counts(tests: Iterable[Result]) -> str:
+    counts = Counter(test.outcome for test in tests)
+    return ", ".join(f"{counts[outcome]} {outcome}" for outcome in OUTCOMES if counts[outcome]) or "no tests"
+
+
+def run_as_json(run: Run) -> dict[str, Any]:
+    data = {"format": FORMAT, **asdict(run)}
+    always = ("id", "outcome", "report", "message")
+    data["tests"] = [{key: value for key, value in test.items() if value or key in always} for test in data["tests"]]
+    return data
+
+
+def write_run(path: Path, run: Run) -> None:
+    write_json(path, run_as_json(run))
+
+
+def read_run(path: Path) -> Run:
+    return run_from_json(read_json(path, LIMIT_MB), path)
+
+
+def run_from_json(data: Any, path: Path) -> Run:
+    check_format(path, data, FORMAT, "results file")
+    try:
+        run: Run = _checked(Run, data, "the file")
+        run.stack = _checked(StackInfo, run.stack, "`stack`")
+        run.tests = [_checked(Result, test, f"test {number}") for number, test in enumerate(run.tests, 1)]
+        for test in run.tests:
+            if test.outcome not in OUTCOMES:
+                raise ValueError(f"{test.id} has the unknown outcome `{test.outcome}`")
+        for test_id, count in Counter(test.id for test in run.tests).most_common(1):
+            if count > 1:
+                raise ValueError(f"{test_id} appears {count} times")
+    except ValueError as error:
+        raise BadInput(f"{path}: not a results file: {error}") from None
+    return run
+
+
+_JSON_TYPES: dict[str, Any] = {"str": str, "bool": bool, "int": int, "float": (int, float), "list": list}
+
+
+def _checked(cls: Any, data: Any, what: str) -> Any:
+    """Build a dataclass from JSON, checking each field's type and ignoring fields that a later release added."""
+    if not isinstance(data, dict):
+        raise ValueError(f"{what} is not an object")
+    given = {item.name: data[item.name] for item in fields(cls) if data.get(item.name) is not None}
+    for item in fields(cls):
+        value, annotation = given.get(item.name), str(item.type)
+        if value is None:
+            continue
+        right = isinstance(value, _JSON_TYPES.get(annotation.partition("[")[0], dict))
+        if right and annotation.endswith("str]"):
+            right = all(isinstance(member, str) for member in (value.values() if isinstance(value, dict) else value))
+        if not right:
+            raise ValueError(f"`{item.name}` of {what} has the wrong type")
+    try:
+        return cls(**given)
+    except TypeError as error:
+        raise ValueError(f"{what} lacks {str(error).rpartition(': ')[2]}") from None
