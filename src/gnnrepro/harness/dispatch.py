@@ -1,0 +1,86 @@
+"""Sending imports and tests to the worker, and making an outcome of whatever comes back."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from gnnrepro.harness import judging
+from gnnrepro.harness.execution import Job
+from gnnrepro.harness.isolation import Worker, WorkerLost
+from gnnrepro.harness.probes import installed_packages
+from gnnrepro.model import results
+from gnnrepro.model.catalogue import Module, read_reports
+from gnnrepro.model.packages import describe_ranges, satisfies
+from gnnrepro.model.record import Hangs
+from gnnrepro.model.results import Failure, Result
+
+_SECONDS_TO_IMPORT = 300
+
+
+class Answer(NamedTuple):
+    result: Result
+    traceback: str = ""
+
+
+class Dispatcher:
+    def __init__(self, root: Path, limit: float) -> None:
+        self.root, self.limit = root, limit
+        self.worker = Worker()
+        self.gpu: str | None = None  # Known once torch has been imported.
+        self._imports: dict[str, Answer] = {}
+
+    def check_import(self, library: str) -> Answer:
+        if library != "torch":
+            obstacle = self._obstacle(("torch",))
+            if obstacle:
+                return Answer(Result("", results.NOT_RUN, "", obstacle))
+        earlier = self._imports.get(library)
+        if earlier is None or (earlier.result.outcome == results.PASSED and library not in self.worker.imported):
+            self._imports[library] = self._import(library)
+        return self._imports[library]
+
+    def run(self, module: Module, job: Job) -> Answer:
+        packages = installed_packages()
+        obstacle = self._obstacle(module.libraries_for(job.cell))
+        if not obstacle and job.cell.startswith("cuda") and not self.gpu:
+            obstacle = "no GPU"
+        if not obstacle and module.bug and not satisfies(packages, module.bug.requires):
+            obstacle = f"needs {describe_ranges(module.bug.requires)}"
+        if obstacle:
+            return Answer(Result("", results.NOT_RUN, module.report, obstacle))
+
+        expected = module.symptoms_for(job.check, job.cell, packages)
+        limit = min([self.limit, *(symptom.seconds for symptom in expected if isinstance(symptom, Hangs))])
+        try:
+            reply = self.worker.ask({"job": job._asdict()}, limit, self.limit)
+        except WorkerLost as lost:
+            return Answer(judging.judge_failure(lost.failure, module, expected, lost.graph))
+        result = Result(**reply["result"])
+        if "CUDA error" in result.message or (module.bug and module.bug.breaks_import and result.kind):
+            self.worker.stop()  # A failed kernel or a half-done import would spoil the tests that follow.
+        return Answer(result, reply["traceback"])
+
+    def _obstacle(self, libraries: tuple[str, ...]) -> str:
+        for library in libraries:
+            result = self.check_import(library).result
+            if result.outcome != results.PASSED:
+                return result.message if result.outcome == results.NOT_RUN else f"{library} does not import"
+        return ""
+
+    def _import(self, library: str) -> Answer:
+        try:
+            reply = self.worker.ask({"library": library}, _SECONDS_TO_IMPORT, _SECONDS_TO_IMPORT)
+        except WorkerLost as lost:
+            return self._broken(library, lost.failure, "")
+        if "absent" in reply:
+            return Answer(Result("", results.NOT_RUN, "", f"{library} is not installed"))
+        if "failure" in reply:
+            return self._broken(library, Failure(**reply["failure"]), reply["traceback"])
+        self.worker.imported.add(library)
+        if library == "torch":
+            self.gpu = reply["gpu"]
+        return Answer(Result("", results.PASSED))
+
+    def _broken(self, library: str, failure: Failure, traceback: str) -> Answer:
+        return Answer(judging.judge_import(library, failure, read_reports(self.root), installed_packages()), traceback)

@@ -1,0 +1,39 @@
+"""CUDA-only mechanisms on a CPU. The library's real code runs; a record that uses one says so in `emulated`."""
+
+from __future__ import annotations
+
+from contextlib import contextmanager
+from typing import Any, Iterator
+from unittest import mock
+
+import torch
+
+from gnnrepro.harness.cell import Cell
+
+
+def moved(tensor: Any, cell: Cell) -> Any:
+    """`tensor.to(device)`. A move to CUDA is a copy, so on a CPU this copies too."""
+    return tensor.to(cell.device, copy=cell.device == "cpu")
+
+
+@contextmanager
+def cuda_autocast(cell: Cell) -> Iterator[None]:
+    """In a CPU `amp` cell, let `custom_fwd` believe that CUDA autocast is on, with a copy in place of its cast."""
+    if (cell.device, cell.precision) != ("cpu", "amp"):
+        yield
+        return
+
+    def copy(value: Any, dtype: Any) -> Any:
+        if isinstance(value, torch.Tensor):
+            return value.clone() if value.is_floating_point() else value
+        if isinstance(value, dict):
+            return {key: copy(item, dtype) for key, item in value.items()}
+        return type(value)(copy(item, dtype) for item in value) if isinstance(value, (list, tuple)) else value
+
+    before = torch.is_autocast_enabled()
+    with mock.patch.object(torch.cuda.amp.autocast_mode, "_cast", copy):
+        torch.set_autocast_enabled(True)
+        try:
+            yield
+        finally:
+            torch.set_autocast_enabled(before)

@@ -1,0 +1,137 @@
+"""pytest's end of the worker: one long-lived process, started again after a crash or a hang."""
+
+from __future__ import annotations
+
+import json
+import os
+import queue
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from typing import IO, Any
+
+from gnnrepro.model import results
+from gnnrepro.model.results import Failure
+from gnnrepro.model.suite import PACKAGE
+
+# Loads gnnrepro by its path, so that the stack sees nothing that lies beside it.
+_BOOT = """
+import importlib.util, sys
+sys.path[:] = filter(None, sys.path)
+spec = importlib.util.spec_from_file_location("gnnrepro", sys.argv[1])
+sys.modules["gnnrepro"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules["gnnrepro"])
+from gnnrepro.harness.worker import main
+main()
+"""
+
+
+class WorkerLost(Exception):
+    def __init__(self, failure: Failure, graph: str) -> None:
+        self.failure, self.graph = failure, graph
+
+
+class Worker:
+    def __init__(self) -> None:
+        self.imported: set[str] = set()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lines: queue.Queue[bytes] = queue.Queue()
+        self._scratch = tempfile.TemporaryDirectory(prefix="gnnrepro-")
+        self._log_path = os.path.join(self._scratch.name, "output")
+        self._log_read = 0
+
+    def ask(self, request: dict[str, Any], limit: float, first_limit: float) -> dict[str, Any]:
+        """Each input has `limit` seconds, and what comes before the first one has `first_limit`."""
+        process = self._process or self._start()
+        assert process.stdin
+        with suppress(OSError):  # If it has died meanwhile, the wait below says how.
+            process.stdin.write(json.dumps(request).encode() + b"\n")
+            process.stdin.flush()
+        graph, seconds = "", first_limit
+        while True:
+            line = self._next_line(process, seconds)
+            if not line:
+                raise WorkerLost(self._lose(process, seconds, hung=line is None), graph)
+            reply: dict[str, Any] = json.loads(line)
+            if "running" not in reply:
+                return reply
+            graph, seconds = reply["running"], limit
+
+    def new_output(self) -> str:
+        with open(self._log_path, "a+b") as log:
+            log.seek(max(self._log_read, log.tell() - 20_000))
+            text = log.read()
+            self._log_read = log.tell()
+        return text.decode("utf-8", "replace")
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        self.imported.clear()
+        if not process:
+            return
+        # The whole tree, since a test may have started loader workers.
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+        else:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        with suppress(OSError):
+            process.stdin and process.stdin.close()
+
+    def close(self) -> None:
+        self.stop()
+        with suppress(OSError):
+            self._scratch.cleanup()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        scratch = self._scratch.name
+        env = {**os.environ, "DGLBACKEND": "pytorch", "HYPOTHESIS_STORAGE_DIRECTORY": scratch, "TMPDIR": scratch}
+        with open(self._log_path, "ab") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-u", "-c", _BOOT, str(PACKAGE / "__init__.py")],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env=env,
+                start_new_session=True,
+            )
+        self._lines = queue.Queue()
+        threading.Thread(target=_pump, args=(self._process.stdout, self._lines), daemon=True).start()
+        return self._process
+
+    def _next_line(self, process: subprocess.Popen[bytes], seconds: float) -> bytes | None:
+        """Empty if the process has ended, and None if the time is up."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            ended = process.poll() is not None  # A child of its own may keep the pipe open.
+            try:
+                return self._lines.get(timeout=0.1)
+            except queue.Empty:
+                if ended:
+                    return b""
+        return None
+
+    def _lose(self, process: subprocess.Popen[bytes], seconds: float, hung: bool) -> Failure:
+        if hung:
+            process.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGABRT)  # Prints its stack.
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(2)
+        self.stop()
+        if hung:
+            return Failure(results.HANG, f"no answer within {seconds:g} s")
+        code = process.returncode
+        names = {-number: number.name for number in signal.Signals}
+        return Failure(results.CRASH, f"the process died: {names.get(code, f'exit code {code}')}")
+
+
+def _pump(stream: IO[bytes], lines: queue.Queue[bytes]) -> None:
+    with stream:
+        for line in stream:
+            if line.endswith(b"\n"):
+                lines.put(line)
+    lines.put(b"")

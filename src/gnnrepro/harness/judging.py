@@ -1,0 +1,48 @@
+"""From what a test did to its outcome. Pure functions."""
+
+from __future__ import annotations
+
+from typing import Mapping, Sequence
+
+from gnnrepro.model import results
+from gnnrepro.model.catalogue import Module
+from gnnrepro.model.packages import describe_libraries, describe_ranges
+from gnnrepro.model.record import Symptom
+from gnnrepro.model.results import Failure, Result
+
+_UNEXPLAINED = {results.CRASH: results.CRASHED, results.HANG: results.HUNG}
+
+
+def known(failure: Failure, report: str, graph: str = "") -> Result:
+    return Result("", results.KNOWN, report, str(failure), failure.kind, graph)
+
+
+def unexplained(failure: Failure, module: Module | None, graph: str = "") -> Result:
+    outcome = _UNEXPLAINED.get(failure.kind, results.FAILED)
+    return Result("", outcome, module.report if module else "", str(failure), failure.kind, graph)
+
+
+def judge_failure(failure: Failure, module: Module, expected: Sequence[Symptom], graph: str = "") -> Result:
+    if any(symptom.matches(failure) for symptom in expected):
+        return known(failure, module.report, graph)
+    return unexplained(failure, module, graph)
+
+
+def judge_success(module: Module, expected: Sequence[Symptom], packages: Mapping[str, str]) -> Result:
+    if not expected or (module.bug and module.bug.unconfirmed):
+        return Result("", results.PASSED, module.report)
+    message = (
+        f"behaved right on {describe_libraries(packages)}, where the record expects {expected[0]} "
+        f"({describe_ranges(expected[0].on)}). If upstream has fixed it, edit BUG in {module.path.name}: "
+        "end that range below this release, add the release to `clean`, and name the `fix`."
+    )
+    return Result("", results.FIXED, module.report, message)
+
+
+def judge_import(library: str, failure: Failure, reports: Mapping[str, Module], packages: Mapping[str, str]) -> Result:
+    for module in reports.values():
+        explains = module.bug and module.bug.breaks_import == library
+        for symptom in module.bug.symptoms if module.bug and explains else ():
+            if symptom.applies(packages) and symptom.matches(failure):
+                return known(failure, module.report)
+    return unexplained(failure, None)

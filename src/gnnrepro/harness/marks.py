@@ -1,0 +1,61 @@
+"""Decorators for tests. They only annotate: the function that they return is the one that was written."""
+
+from __future__ import annotations
+
+from typing import Any, Callable, NamedTuple, Sequence, TypeVar
+
+Test = TypeVar("Test", bound=Callable[..., None])
+Predicate = Callable[[Any], object]
+
+
+class Inputs(NamedTuple):
+    pinned: Sequence[Any]
+    strategy: Any
+
+
+def given_inputs(strategy: Any, *pinned: Any) -> Callable[[Test], Test]:
+    """Call `test(cell, value)` with each pinned value, then with values from a Hypothesis strategy.
+
+    A value is made of literals, Graph and HeteroGraph, so that it can be printed and replayed.
+    """
+    return _annotate("inputs", Inputs(pinned, strategy))
+
+
+def given_graphs(*pinned: Any, where: Predicate = bool) -> Callable[[Test], Test]:
+    """The pinned graphs, then the corner cases and generated graphs for which `where` holds."""
+    from gnnrepro.harness.strategies import CORNER_GRAPHS, graphs
+
+    return given_inputs(graphs().filter(where), *pinned, *filter(where, CORNER_GRAPHS))
+
+
+def given_hetero_graphs(*pinned: Any, where: Predicate = bool) -> Callable[[Test], Test]:
+    from gnnrepro.harness.strategies import CORNER_HETERO_GRAPHS, hetero_graphs
+
+    return given_inputs(hetero_graphs().filter(where), *pinned, *filter(where, CORNER_HETERO_GRAPHS))
+
+
+def meets(report: str, label: str = "", *, when: Predicate | None = None) -> Callable[[Test], Test]:
+    """This test may run into another report's bug, on the inputs for which `when` holds. That is `known` too."""
+
+    def mark(test: Test) -> Test:
+        return _annotate("meets", [*getattr(test, "meets", []), (report, label, when)])(test)
+
+    return mark
+
+
+def only(**reasons: str) -> Callable[[Test], Test]:
+    """Narrow an axis for one test, saying why: `@only(fp32="Nothing is computed.")`."""
+    return _annotate("only", reasons)
+
+
+def needs(*apis: str) -> Callable[[Test], Test]:
+    """Not run where a dotted name is absent, or lacks a parameter: `dgl.to_block(src_nodes)`."""
+    return _annotate("needs", apis)
+
+
+def _annotate(name: str, value: object) -> Callable[[Test], Test]:
+    def mark(test: Test) -> Test:
+        setattr(test, name, value)
+        return test
+
+    return mark

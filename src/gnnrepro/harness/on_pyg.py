@@ -1,0 +1,123 @@
+"""Plain graphs as PyG data: whole, or through PyG's own NeighborLoader in a sampled cell.
+
+Node features are named `x` and edge weights `w`. Pass tensors of your own as `x` or `w` to follow their gradients.
+A torch report uses this too, so PyG is imported only when it is needed.
+"""
+
+from __future__ import annotations
+
+from types import SimpleNamespace
+from typing import Any, Callable
+
+import torch
+
+from gnnrepro.harness.batches import by_type, features, half_of, in_order, rows_at, seed_order
+from gnnrepro.harness.cell import Cell
+from gnnrepro.harness.graphs import Graph, HeteroGraph
+
+Layer = Callable[[Any], Any]
+
+
+def edge_index(graph: Graph, device: str = "cpu") -> Any:
+    return torch.tensor([graph.src, graph.dst], dtype=torch.int64, device=device)
+
+
+def structure(graph: Graph | HeteroGraph) -> Any:
+    """The graph without features, on the CPU."""
+    from torch_geometric.data import Data, HeteroData
+
+    if isinstance(graph, Graph):
+        return Data(edge_index=edge_index(graph), num_nodes=graph.num_nodes)
+    data = HeteroData()
+    for kind, count in graph.num_nodes.items():
+        data[kind].num_nodes = count
+    for key in graph.edges:
+        data[key].edge_index = torch.tensor([graph.src[key], graph.dst[key]], dtype=torch.int64)
+    return data
+
+
+def whole(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> Any:
+    data = structure(graph).to(cell.device)
+    x, w = features(x, graph.x, cell), features(w, graph.w, cell)
+    for store, values in _node_stores(data, graph, x):
+        store.x = values
+    for store, values in _edge_stores(data, graph, w):
+        store.w = values
+    return data
+
+
+def batches(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> list[Any]:
+    """One-hop batches with all neighbours, which together have every node as a seed once.
+
+    `node` and `edge` hold ids in the whole graph. They travel as attributes, since older releases have no `n_id`.
+    """
+    from torch_geometric.loader import NeighborLoader
+
+    x, w = features(x, graph.x, cell), features(w, graph.w, cell)
+    data = structure(_padded(graph) if isinstance(graph, Graph) else graph)
+    for store, _ in _node_stores(data, graph, x):
+        store.node = torch.arange(store.num_nodes)
+    for store, _ in _edge_stores(data, graph, w):
+        store.edge = torch.arange(store.edge_index.size(1))
+    found = []
+    for kind, count in graph.num_nodes.items() if isinstance(graph, HeteroGraph) else [(None, graph.num_nodes)]:
+        seeds = (kind, seed_order(count)) if kind else seed_order(count)
+        for batch in NeighborLoader(data, [-1], input_nodes=seeds, batch_size=half_of(count)):
+            for store, values in _node_stores(batch, graph, x):
+                store.x = rows_at(values, store.node)
+            for store, values in _edge_stores(batch, graph, w):
+                store.w = rows_at(values, store.edge)
+            found.append(batch.to(cell.device))
+    return found
+
+
+def per_node(layer: Layer, graph: Any, cell: Cell, x: Any = None, w: Any = None) -> Any:
+    """`layer(data)` gives a row for each node of `data`; this gives one for each node of the graph.
+
+    On a HeteroGraph both are dicts by node type.
+    """
+    if not cell.sampled:
+        return layer(whole(graph, cell, x, w))
+
+    def seeds_of(store: Any, rows: Any) -> tuple[Any, Any]:
+        return store.node[: store.batch_size], rows[: store.batch_size]
+
+    def pieces(batch: Any) -> dict[str, Any]:
+        return {kind: seeds_of(batch[kind], rows) for kind, rows in layer(batch).items() if "batch_size" in batch[kind]}
+
+    found = batches(graph, cell, x, w)
+    if isinstance(graph, Graph):
+        return in_order([seeds_of(batch, layer(batch)) for batch in found], graph.num_nodes)
+    return by_type(found, pieces, graph.num_nodes)
+
+
+def per_edge(layer: Layer, graph: Graph, cell: Cell, x: Any = None, w: Any = None) -> Any:
+    """The same for a row for each edge."""
+    if not cell.sampled:
+        return layer(whole(graph, cell, x, w))
+    return in_order([(batch.edge, layer(batch)) for batch in batches(graph, cell, x, w)], len(graph.edges))
+
+
+def per_node_in_torch(layer: Layer, graph: Graph, cell: Cell, x: Any = None, w: Any = None) -> Any:
+    """`per_node` for a layer in plain torch: its full cells run on stacks without PyG."""
+    if cell.sampled:
+        return per_node(layer, graph, cell, x, w)
+    x, w = features(x, graph.x, cell), features(w, graph.w, cell)
+    return layer(SimpleNamespace(x=x, w=w, edge_index=edge_index(graph, cell.device), num_nodes=graph.num_nodes))
+
+
+def _padded(graph: Graph) -> Graph:
+    """PyG tells node attributes from edge attributes by their length, so the two counts must never meet.
+
+    One more node, which no seed reaches, brings enough self loops to keep them apart.
+    """
+    spare = graph.num_nodes
+    return Graph(spare + 1, [*graph.edges, *[(spare, spare)] * (spare + 2)])
+
+
+def _node_stores(data: Any, graph: Any, x: Any) -> list[tuple[Any, Any]]:
+    return [(data, x)] if isinstance(graph, Graph) else [(data[kind], x[kind]) for kind in graph.num_nodes]
+
+
+def _edge_stores(data: Any, graph: Any, w: Any) -> list[tuple[Any, Any]]:
+    return [(data, w)] if isinstance(graph, Graph) else [(data[key], w[key]) for key in graph.edges]

@@ -1,0 +1,111 @@
+"""The pytest plugin: options, collection and selection. The suite's conftest.py loads it."""
+
+from __future__ import annotations
+
+from argparse import ArgumentTypeError
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Generator
+
+import pytest
+
+from gnnrepro.harness.dispatch import Dispatcher
+from gnnrepro.harness.execution import parse_input
+from gnnrepro.harness.items import DISPATCHER, CellTest, ImportTest, ModuleFile, SuiteTest
+from gnnrepro.harness.recording import Recorder
+from gnnrepro.model import results
+from gnnrepro.model.catalogue import is_module
+from gnnrepro.model.cells import cell_matches, check_settings
+from gnnrepro.model.errors import BadInput
+from gnnrepro.model.files import check_writable, read_json
+from gnnrepro.model.packages import LIBRARIES, PYG_EXTENSIONS, module_name
+from gnnrepro.model.suite import TEST_FOLDERS
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"`{text}` is not a whole number of zero or more")
+    return int(text)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("gnnrepro").addoption
+    add("--results", type=Path, metavar="FILE", help="Write every outcome to this JSON file.")
+    add("--cell", action="append", type=str.lower, help="Only cells such as `fp16` or `cpu-sampled`. Repeatable.")
+    add("--seed", type=_count, default=0, help="Seed for generated graphs and for the libraries (default: 0).")
+    add("--examples", type=_count, default=8, help="Generated graphs per test, after the pinned ones (default: 8).")
+    add("--graph", default="", help="Run generated tests on this input alone, as a failure prints it.")
+    add("--time-limit", type=float, default=120, metavar="SECONDS", help="For each input (default: 120).")
+    # Between `gnnrepro` and its own pytest runs.
+    add("--replay", type=Path, help="Internal: a JSON file that maps the test ids to run to their inputs.")
+    add("--stack-name", default="current", help="Internal: the stack's name in the results.")
+    add("--stack-arguments", default="", help="Internal: how to name the stack to `gnnrepro run`.")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    option = config.option
+    try:
+        check_settings(option.cell or ())
+        if not option.time_limit > 0:
+            raise ValueError("--time-limit must be above zero")
+        if option.results:
+            check_writable(option.results)
+    except (ValueError, BadInput) as error:
+        raise pytest.UsageError(str(error)) from None
+    try:
+        option.graph and parse_input(option.graph)
+    except (ValueError, KeyError) as error:
+        raise pytest.UsageError(f"--graph is not an input as a failure prints it: {error}") from None
+    config.stash[DISPATCHER] = dispatcher = Dispatcher(config.rootpath, option.time_limit)
+    config.add_cleanup(dispatcher.worker.close)
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Recorder(config))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, Any, None]:
+    collected = yield
+    if any(parent.config.rootpath / folder in file_path.parents for folder in TEST_FOLDERS):
+        # In place of pytest's own collector, which would import a file named on the command line.
+        collected.force_result([ModuleFile.from_parent(parent, path=file_path)] if is_module(file_path) else [])
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_collection_modifyitems(
+    session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
+) -> Generator[None, Any, None]:
+    yield  # After -k and its like, which must not be able to hide a broken import.
+    replay = read_json(config.option.replay) if config.option.replay else None
+    kept: list[pytest.Item] = []
+    dropped: list[pytest.Item] = []
+    for item in items:
+        wanted = True
+        if isinstance(item, CellTest):
+            in_cells = not config.option.cell or cell_matches(item.cell, config.option.cell)
+            wanted = in_cells and (replay is None or item.nodeid in replay)
+            item.graph = (replay or {}).get(item.nodeid, "")
+        (kept if wanted else dropped).append(item)
+    if dropped:
+        config.hook.pytest_deselected(items=dropped)
+
+    needed = {name for item in kept if isinstance(item, CellTest) for name in _libraries(item)}
+    imports = []
+    for library in LIBRARIES:
+        test_id = f"{results.IMPORT_TESTS}{module_name(library)}"
+        if library in needed or test_id in (replay or ()):
+            imports.append(ImportTest.from_parent(session, name=module_name(library), nodeid=test_id))
+    items[:] = [*imports, *kept]
+
+
+def _libraries(item: CellTest) -> tuple[str, ...]:
+    libraries = item.report_module.libraries_for(item.cell)
+    # PyG turns a broken extension into a warning, so each one is imported by itself.
+    return (*libraries, *PYG_EXTENSIONS) if "torch-geometric" in libraries else libraries
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+    report = (yield).get_result()
+    if call.when == "call" and isinstance(item, SuiteTest) and item.result:
+        report.gnnrepro_result = asdict(item.result)
+        report.gnnrepro_gpu = item.config.stash[DISPATCHER].gpu

@@ -1,0 +1,119 @@
+"""What this stack can run, found by asking it."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import inspect
+import re
+import sys
+from functools import lru_cache
+from typing import Any
+
+from gnnrepro.harness.cell import Cell, NotRun
+from gnnrepro.model.packages import module_name, package_name
+
+if sys.version_info >= (3, 8):
+    from importlib import metadata
+else:
+    import importlib_metadata as metadata
+
+# How torch and DGL say that they have no kernel for a precision.
+_REFUSALS = re.compile(
+    r"[^\n:]*(?:"
+    r"not implemented for (?:type )?'?(?:torch\.)?(?:c10::|CPU)?(?:Half|BFloat16)\w*'?"
+    r"|not (?:supported|implemented) (?:on|for) CPU(?:HalfType|Type for (?:Half|BFloat16))"
+    r"|FP16 not supported on CPU|Feature data must be float type"
+    r"|can only be (?:bfloat16/float32/float64 on CPU|float32 or float64)"
+    r"|BF16 requires CUDA[^\n]*|Current CUDA Device does not support bfloat16"
+    r")"
+)
+
+
+@lru_cache(maxsize=None)
+def installed_packages() -> dict[str, str]:
+    found: dict[str, str] = {}
+    for distribution in metadata.distributions():
+        details = distribution.metadata
+        if details and "Name" in details and "Version" in details:
+            found.setdefault(package_name(details["Name"]), details["Version"])
+    return dict(sorted(found.items()))
+
+
+def is_installed(library: str) -> bool:
+    spec = importlib.util.find_spec(module_name(library))
+    # A bare folder of that name, such as repros/dgl, has a spec and no origin.
+    return library in installed_packages() or bool(spec and spec.origin not in (None, "namespace"))
+
+
+def refusal_in(message: str, cell: str) -> str:
+    """The library's own words, if this message only says that the cell's precision is unsupported."""
+    found = None if "-fp32-" in cell else _REFUSALS.search(message)
+    return f"precision refused: {found.group().strip()}" if found else ""
+
+
+def gpu_name() -> str:
+    import torch
+
+    return str(torch.cuda.get_device_name(0)) if torch.cuda.is_available() else ""
+
+
+@lru_cache(maxsize=None)
+def why_unsupported(cell_name: str, libraries: tuple[str, ...], loader: str) -> str:
+    cell = Cell(cell_name)
+    try:
+        if cell.device == "cuda":
+            _probe_cuda(libraries)
+        with cell.autocast():
+            cell.tensor([1.0])
+        if cell.sampled and loader == "torch-geometric":
+            _probe_pyg_loader()
+    except NotRun as reason:
+        return str(reason)
+    return ""
+
+
+def _probe_cuda(libraries: tuple[str, ...]) -> None:
+    if not gpu_name():
+        raise NotRun("no GPU")
+    if "dgl" in libraries:
+        import dgl
+
+        if not dgl.ndarray.gpu(0).exist:
+            raise NotRun("this DGL is built without CUDA")
+
+
+def _probe_pyg_loader() -> None:
+    if not has_api("torch_geometric.loader.NeighborLoader"):
+        raise NotRun("this PyG has no NeighborLoader")
+    for backend in ("pyg_lib", "torch_sparse"):
+        try:
+            importlib.import_module(backend)
+        except Exception:  # One that is installed and broken fails its own import test.
+            continue
+        return
+    raise NotRun("PyG's NeighborLoader needs pyg-lib or torch-sparse")
+
+
+@lru_cache(maxsize=None)
+def has_api(api: str) -> bool:
+    """Whether `a.b.c` exists, or `a.b.c(parameter)` exists and takes that parameter."""
+    dotted, _, parameter = api.rstrip(")").partition("(")
+    found: Any = None
+    parts = dotted.split(".")
+    for depth, part in enumerate(parts, 1):
+        if depth > 1 and hasattr(found, part):
+            found = getattr(found, part)
+        elif depth == 1 or hasattr(found, "__path__"):
+            name = ".".join(parts[:depth])
+            if importlib.util.find_spec(name) is None:
+                return False
+            found = importlib.import_module(name)  # If it is there and broken, that is a failure.
+        else:
+            return False
+    if not parameter:
+        return True
+    try:
+        return parameter in inspect.signature(found).parameters
+    except ValueError:  # One of torch's built-in functions.
+        return parameter in (found.__doc__ or "")

@@ -1,0 +1,101 @@
+"""Gathering outcomes into a run: the results file, the summary and the exit code."""
+
+from __future__ import annotations
+
+import os
+import platform
+from datetime import datetime, timezone
+from typing import Any
+
+import pytest
+
+from gnnrepro.harness.probes import installed_packages
+from gnnrepro.harness.summary import summarise
+from gnnrepro.model import results
+from gnnrepro.model.catalogue import read_reports
+from gnnrepro.model.errors import BadInput, Exit
+from gnnrepro.model.results import Result, Run, StackInfo, write_run
+from gnnrepro.model.suite import TEST_FOLDERS, suite_hash
+
+_NARROWING_OPTIONS = ("keyword", "markexpr", "deselect", "ignore", "ignore_glob", "lf", "stepwise")
+_OUR_NARROWING_OPTIONS = ("cell", "graph", "replay")
+
+
+class Recorder:
+    """A plugin of the controlling process. Under xdist, outcomes reach it on pytest's own reports."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        self.results: dict[str, Result] = {}
+        self.broken_collection = False
+        stack = StackInfo(config.option.stack_name, platform.python_version(), installed_packages())
+        hardware = {"platform": f"{platform.system()} {platform.machine()}", "cpus": str(os.cpu_count())}
+        started = datetime.now(timezone.utc).isoformat(timespec="seconds")
+        self.run = Run(stack, [], suite_hash(config.rootpath), hardware=hardware, seed=config.option.seed)
+        self.run.started = started
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self.broken_collection |= report.failed
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if hasattr(report, "gnnrepro_result"):
+            self.results[report.nodeid] = Result(**report.gnnrepro_result)
+            if report.gnnrepro_gpu:
+                self.run.hardware["gpu"] = report.gnnrepro_gpu
+        elif report.failed and report.nodeid.startswith((*TEST_FOLDERS, results.IMPORT_TESTS)):
+            # The harness or an xdist worker went down, so there is no verdict of ours on the report.
+            self.results[report.nodeid] = Result(report.nodeid, results.FAILED, "", report.longreprtext[-500:])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        if not self._concerns_the_suite():
+            return
+        run = self.run
+        run.tests = sorted(self.results.values(), key=lambda result: result.id)
+        run.selection = self._selection()
+        ended_well = exitstatus in (
+            pytest.ExitCode.OK,
+            pytest.ExitCode.TESTS_FAILED,
+            pytest.ExitCode.NO_TESTS_COLLECTED,
+        )
+        run.finished = ended_well and not self.broken_collection and len(run.tests) >= session.testscollected
+        if exitstatus == pytest.ExitCode.OK and not run.tested_something:
+            session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
+        if self.config.option.results and exitstatus != pytest.ExitCode.USAGE_ERROR:
+            try:
+                write_run(self.config.option.results, run)
+            except BadInput as error:
+                pytest.exit(str(error), Exit.BAD_INPUT)
+
+    def pytest_terminal_summary(self, terminalreporter: Any, exitstatus: int) -> None:
+        if self._concerns_the_suite() and exitstatus != pytest.ExitCode.USAGE_ERROR:
+            terminalreporter.section("gnnrepro")
+            try:
+                reports = read_reports(self.config.rootpath)
+            except BadInput as error:
+                terminalreporter.line(str(error))
+                reports = {}
+            for line in summarise(self.run, reports, self.config.option.verbose > 0):
+                terminalreporter.line(line)
+
+    def _concerns_the_suite(self) -> bool:
+        """Not so for `pytest tests`, which runs the harness's own tests."""
+        asked = self.results or self.config.option.results or not all(map(self._is_other_tests, self._paths()))
+        return bool(asked) and not self.config.option.collectonly
+
+    def _paths(self) -> list[str]:
+        here = self.config.invocation_params.dir
+        return [os.path.relpath(here / argument, self.config.rootpath) for argument in self.config.args]
+
+    @staticmethod
+    def _is_other_tests(path: str) -> bool:
+        return path != "." and not path.startswith(TEST_FOLDERS)
+
+    def _selection(self) -> list[str]:
+        option, paths = self.config.option, self._paths()
+        present = {name for name in TEST_FOLDERS if (self.config.rootpath / name).is_dir()}
+        selection = [] if "." in paths or present <= set(paths) else paths
+        for name in (*_NARROWING_OPTIONS, *_OUR_NARROWING_OPTIONS):
+            if getattr(option, name, None):
+                selection.append(f"{name}={getattr(option, name)}")
+        return selection

@@ -1,0 +1,52 @@
+"""Hypothesis strategies for small graphs, and the corner cases that every search starts with."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from hypothesis import strategies as st
+
+from gnnrepro.harness.graphs import Graph, HeteroGraph
+
+# Whole numbers this small have exact sums even in bfloat16, so a wrong value is never a rounding error.
+_ROWS = st.lists(st.integers(-4, 4), min_size=2, max_size=2)
+_WEIGHTS = st.sampled_from([1, 2, 0, -1, 3])
+_AA, _AB, _BB, _BA = _RELATIONS = (("a", "r", "a"), ("a", "s", "b"), ("b", "t", "b"), ("b", "u", "a"))
+
+CORNER_GRAPHS = (
+    Graph(1, []),
+    Graph(3, [(1, 0)]),  # One node is isolated.
+    Graph(2, [(0, 0), (0, 1), (1, 1)]),
+    Graph(2, [(0, 1), (1, 0), (0, 1)]),
+    Graph(5, [(4, 2), (0, 3), (3, 0), (1, 2), (2, 1), (0, 2), (2, 4)]),
+    Graph(3, [(0, 2), (1, 2), (2, 0), (2, 1)], x=[[-1, -3], [-1, -2], [-4, 0]]),  # Ties, and nothing above zero.
+)
+CORNER_HETERO_GRAPHS = (
+    HeteroGraph({"a": 1, "b": 1}, {_AA: [], _AB: []}),
+    HeteroGraph({"a": 2, "b": 3}, {_AA: [], _AB: [(1, 2), (0, 0), (1, 2)]}),
+    HeteroGraph({"a": 3, "b": 2}, {_AA: [(2, 2), (2, 0)], _AB: [(2, 1), (0, 1)], _BB: [(0, 1)], _BA: [(1, 0), (0, 1)]}),
+)
+
+
+def _edges(draw: Any, sources: int, destinations: int, most: int) -> tuple[list[Any], list[float]]:
+    # Ends are drawn freely and wrapped, so that Hypothesis can delete a node without breaking the edges.
+    ends = st.integers(0, 7)
+    drawn = draw(st.lists(st.tuples(ends, ends, _WEIGHTS), max_size=most))
+    return [(u % sources, v % destinations) for u, v, _ in drawn], [weight for _, _, weight in drawn]
+
+
+@st.composite
+def graphs(draw: Any, max_nodes: int = 8, max_edges: int = 16) -> Graph:
+    x = draw(st.lists(_ROWS, min_size=1, max_size=max_nodes))
+    edges, w = _edges(draw, len(x), len(x), max_edges)
+    return Graph(len(x), edges, x, w)
+
+
+@st.composite
+def hetero_graphs(draw: Any, max_nodes: int = 4, max_edges: int = 6) -> HeteroGraph:
+    """Node types `a` and `b`, and two to four relations, any of which may be empty."""
+    x = {kind: draw(st.lists(_ROWS, min_size=1, max_size=max_nodes)) for kind in "ab"}
+    edges, w = {}, {}
+    for relation in _RELATIONS[: draw(st.integers(2, 4))]:
+        edges[relation], w[relation] = _edges(draw, len(x[relation[0]]), len(x[relation[2]]), max_edges)
+    return HeteroGraph({kind: len(rows) for kind, rows in x.items()}, edges, x, w)

@@ -1,0 +1,90 @@
+"""The few lines that end a run, for a person."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Iterator, Mapping, Sequence
+
+from gnnrepro.model import results
+from gnnrepro.model.catalogue import Module
+from gnnrepro.model.packages import FRAMEWORKS, describe_libraries
+from gnnrepro.model.results import Result, Run, describe_counts
+
+_REASONS_SHOWN = 12
+
+
+def summarise(run: Run, reports: Mapping[str, Module], verbose: bool = False) -> Iterator[str]:
+    yield f"Stack {run.stack.name}: Python {run.stack.python}, {describe_libraries(run.stack.packages)}"
+    by_report: dict[str, list[Result]] = {}
+    for test in sorted(run.tests, key=lambda test: test.report):
+        if test.report in reports:
+            by_report.setdefault(test.report, []).append(test)
+    states = {name: _state(reports[name], tests) for name, tests in by_report.items()}
+
+    for state in ("Present here", "Not as recorded", "Absent", "Not run"):
+        names = [name for name in states if states[name] == state]
+        if names:
+            yield ""
+            yield f"{state} ({len(names)}):"
+        if state == "Present here":
+            for name in names:
+                yield from _describe_present(reports[name], by_report[name])
+        elif names:
+            yield "  " + ", ".join(_labelled(reports[name], by_report[name]) for name in names)
+
+    reasons = Counter(test.message for test in run.tests if test.outcome == results.NOT_RUN and not test.is_import)
+    if reasons:
+        yield ""
+        yield "Tests not run, by reason:"
+        shown = reasons.most_common(None if verbose else _REASONS_SHOWN)
+        yield from (f"  {count:5}  {reason}" for reason, count in shown)
+        if len(shown) < len(reasons):
+            rest = sum(reasons.values()) - sum(count for _, count in shown)
+            yield f"  {rest:5}  {len(reasons) - len(shown)} other reasons, which -v lists"
+    yield ""
+    for test in run.tests:
+        if test.is_import and test.kind:
+            yield f"{test.id[len(results.IMPORT_TESTS) :]} is installed and does not import: {test.message}"
+    yield f"Outcomes: {describe_counts(run.tests)}"
+    if not run.finished:
+        yield "The run did not finish."
+    elif not run.tested_something:
+        yield f"Nothing was tested. {_what_to_do(run)}"
+
+
+def _state(module: Module, tests: Sequence[Result]) -> str:
+    if any(test.outcome == results.KNOWN for test in tests):
+        return "Present here"
+    if any(test.outcome in results.UNEXPLAINED for test in tests):
+        return "Not as recorded"
+    # A workaround that passes says nothing of the bug, nor does a cell in which the bug never shows.
+    for test in tests:
+        check = module.checks.get(test.id.rpartition("::")[2].partition("[")[0])
+        ran = test.outcome != results.NOT_RUN
+        for symptom in module.bug.symptoms if module.bug and check else ():
+            if check and symptom.label == check.xfail and symptom.shows_in(test.cell) and ran:
+                return "Absent"
+    return "Not run"
+
+
+def _labelled(module: Module, tests: Sequence[Result]) -> str:
+    labels = ["pitfall"] if module.bug and module.bug.pitfall else []
+    telling = [test for test in tests if test.outcome == results.KNOWN] or tests
+    labels += ["emulated"] if any(test.emulated for test in telling) else []
+    labels += ["unconfirmed"] if module.bug and module.bug.unconfirmed else []
+    return f"{module.report} ({', '.join(labels)})" if labels else module.report
+
+
+def _describe_present(module: Module, tests: Sequence[Result]) -> Iterator[str]:
+    assert module.bug
+    yield f"  {_labelled(module, tests)}: {module.title}"
+    yield f"      Workaround: {module.bug.workaround}"
+
+
+def _what_to_do(run: Run) -> str:
+    missing = [name for name in FRAMEWORKS if any(test.message == f"{name} is not installed" for test in run.tests)]
+    if "torch" in missing:
+        return "Install torch, and dgl or torch-geometric (`pip install torch torch-geometric`), or use `gnnrepro run`."
+    if missing:
+        return f"Install {' or '.join(missing)}, or use `gnnrepro run`, which builds a stack that has both."
+    return "The reasons are above." if run.tests else "No test was selected."

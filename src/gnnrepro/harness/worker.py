@@ -1,0 +1,72 @@
+"""The process that tests run in. It answers one JSON line at a time, and may die at any moment."""
+
+from __future__ import annotations
+
+import ctypes
+import faulthandler
+import importlib
+import json
+import os
+import signal
+import sys
+import traceback
+from dataclasses import asdict
+from typing import Any, Callable
+
+from gnnrepro.harness import probes
+from gnnrepro.harness.execution import Execution, Job, failure_of
+from gnnrepro.model.packages import module_name
+
+
+def answer(request: dict[str, Any], announce: Callable[[str], None]) -> dict[str, Any]:
+    if "library" in request:
+        return _import(request["library"])
+    execution = Execution(Job(**request["job"]), announce)
+    return {"result": asdict(execution.run()), "traceback": execution.traceback}
+
+
+def _import(library: str) -> dict[str, Any]:
+    if not probes.is_installed(library):
+        return {"absent": True}
+    try:
+        importlib.import_module(module_name(library))
+        if library == "torch":
+            sys.modules["torch"].set_num_threads(1)
+        return {"gpu": probes.gpu_name() if library == "torch" else ""}
+    except BaseException as error:  # DGL calls exit() when a dependency is missing.
+        return {"failure": asdict(failure_of(error)), "traceback": traceback.format_exc()}
+
+
+def main() -> None:
+    # The pipes move to descriptors of their own, so that nothing a library prints or reads can corrupt them.
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    faulthandler.enable()
+    _forbid_core_dumps()
+    _die_with_pytest()
+
+    def send(message: dict[str, Any]) -> None:
+        replies.write(json.dumps(message) + "\n")
+        replies.flush()
+
+    def announce(graph: str) -> None:
+        send({"running": graph})
+
+    for line in requests:
+        send(answer(json.loads(line), announce))
+    os._exit(0)  # Nothing is left to save, and torch takes a second to unload.
+
+
+def _forbid_core_dumps() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _die_with_pytest() -> None:
+    """An idle worker ends when its pipe closes. On Linux a hung one ends too, even if pytest is killed outright."""
+    if sys.platform == "linux":
+        set_parent_death_signal = 1
+        ctypes.CDLL(None).prctl(set_parent_death_signal, signal.SIGKILL)
