@@ -1,0 +1,3 @@
+from gnnrepro.runner.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,55 @@
+"""The `gnnrepro` command."""
+
+import argparse
+import importlib
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from gnnrepro.model.errors import BadInput, CannotTell, Exit
+
+# Each is a module in `commands`, imported only when it is asked for, so that a look-up starts at once.
+COMMANDS = {
+    "run": "run the suite on stacks",
+    "stacks": "list, size, lock and remove stacks",
+}
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    split = arguments.index("--") if "--" in arguments else len(arguments)
+    own, passed_on = arguments[:split], arguments[split + 1 :]
+    parser = argparse.ArgumentParser("gnnrepro", description="Known bugs of DGL, PyG and torch, run as tests.")
+    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        subparsers.add_parser(name, help=purpose, add_help=False)
+    name = parser.parse_args(own[:1]).command
+
+    command = importlib.import_module(f"gnnrepro.runner.commands.{name}")
+    parser = argparse.ArgumentParser(f"gnnrepro {name}", description=command.__doc__, allow_abbrev=False)
+    command.add_arguments(parser)
+    args = parser.parse_intermixed_args(own[1:])
+    if passed_on and "pytest_args" not in args:
+        parser.error("takes nothing after `--`")
+    args.pytest_args = passed_on
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that children are ended as after Ctrl-C.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return int(command.main(args))
+    except (BadInput, CannotTell) as error:
+        print(f"gnnrepro: {error}", file=sys.stderr)
+        return Exit.BAD_INPUT if isinstance(error, BadInput) else Exit.CANNOT_TELL
+    except KeyboardInterrupt:
+        print("gnnrepro: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:  # As after `| head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.CANNOT_TELL
+    except OSError as error:
+        print(f"gnnrepro: {error}", file=sys.stderr)
+        return Exit.CANNOT_TELL

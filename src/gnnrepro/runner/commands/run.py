@@ -1,0 +1,79 @@
+"""Build each stack if need be, and run the suite in it. What follows `--` goes to pytest."""
+
+import re
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from gnnrepro.model import results
+from gnnrepro.model.errors import BadInput, CannotTell, Exit
+from gnnrepro.model.files import check_writable
+from gnnrepro.model.results import Run, StackInfo, describe_counts, write_run
+from gnnrepro.runner.commands import options
+from gnnrepro.runner.processes import progress
+from gnnrepro.runner.running import run_suite
+from gnnrepro.runner.stacks.matrix import DEFAULT, Entry
+from gnnrepro.runner.stacks.preparing import check_requirements, prepare
+from gnnrepro.runner.stacks.sources import Source, read_source
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("stacks", nargs="*", metavar="STACK", help=f"{options.STACK_HELP} (default: {DEFAULT})")
+    parser.add_argument("--results", metavar="FILE|DIR", help="a file for one stack, or a folder with a file for each")
+    options.add_with(parser)
+    options.add_matrix(parser)
+    parser.set_defaults(pytest_args=[])
+
+
+def main(args: Namespace) -> Exit:
+    sources = [read_source(name, args.matrix) for name in dict.fromkeys(args.stacks or [DEFAULT])]
+    requirements = check_requirements(args.requirements)
+    runs = []
+    for source, path in zip(sources, _results_files(args.results, sources), strict=True):
+        runs.append(run := _run(source, requirements, args.pytest_args))
+        # A stack that could not be built leaves its reason, but never in place of a real run.
+        if path and not (run.error and path.exists()):
+            write_run(path, run)
+    for source, run in zip(sources, runs, strict=True):
+        if not run.error and (len(runs) > 1 or isinstance(source.content, Run)):
+            print(f"{run.stack.name}: {describe_counts(run.tests)}")
+        elif len(runs) > 1:
+            print(f"{run.stack.name}: not run")
+    codes = set(map(_exit_code, sources, runs))
+    return Exit.FINDING if Exit.FINDING in codes else max(codes)
+
+
+def _run(source: Source, requirements: list[str], pytest_args: list[str]) -> Run:
+    if isinstance(source.content, Run) and not requirements:
+        return source.content
+    try:
+        return run_suite(prepare(source, requirements), pytest_args)
+    except CannotTell as error:  # One stack must not hide the others.
+        progress(str(error))
+        return Run(StackInfo(source.name), [], error=str(error))
+
+
+def _exit_code(source: Source, run: Run) -> Exit:
+    if any(test.outcome in (results.FIXED, *results.UNEXPLAINED) for test in run.tests):
+        return Exit.FINDING
+    ran_on_gpu = any(test.cell.startswith("cuda") and test.outcome != results.NOT_RUN for test in run.tests)
+    if isinstance(source.content, Entry) and source.content.recipe.cuda and not ran_on_gpu and not run.error:
+        progress(f"{source.name} is a CUDA stack, and no CUDA cell ran")
+        return Exit.CANNOT_TELL
+    return Exit.GOOD if run.finished and run.tested_something else Exit.CANNOT_TELL
+
+
+def _results_files(target: str | None, sources: list[Source]) -> list[Path | None]:
+    if target is None:
+        return [None] * len(sources)
+    path = Path(target)
+    if len(sources) == 1 and not path.is_dir() and not target.endswith(("/", "\\")):
+        paths = [path]
+    elif path.suffix.lower() == ".json" and not path.is_dir():
+        raise BadInput(f"{path}: several stacks need a folder for --results, not one file")
+    else:
+        names = [re.sub(r"[^\w.-]+", "-", source.name).strip("-.") or "stack" for source in sources]
+        unique = [name if names.index(name) == place else f"{name}-{place}" for place, name in enumerate(names)]
+        paths = [path / f"{name}.json" for name in unique]
+    for each in paths:
+        check_writable(each)
+    return list(paths)

@@ -1,0 +1,73 @@
+"""Running the suite in a stack, and reading back what happened."""
+
+import os
+import shlex
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from gnnrepro.model.errors import BadInput, CannotTell
+from gnnrepro.model.files import write_json
+from gnnrepro.model.results import Run, read_run
+from gnnrepro.model.suite import ROOT
+from gnnrepro.runner.processes import call, last_words
+from gnnrepro.runner.stacks.interpreter import environment
+from gnnrepro.runner.stacks.preparing import Stack
+
+_PYTEST_USAGE_ERROR = 4
+# Each worker imports the frameworks, which takes a gigabyte and several seconds.
+_MOST_WORKERS = "8"
+
+
+def stack_environment(stack: Stack, scratch: Path) -> dict[str, str]:
+    env = environment(stack.python)
+    if stack.ours:
+        return env | {"PYTHONNOUSERSITE": "1"}
+    # A user's environment must not gain .pyc files. Python 3.7 knows only the slower way to prevent them.
+    if any(stack.python.parents[1].glob("[Ll]ib/python3.7")):
+        return env | {"PYTHONDONTWRITEBYTECODE": "1"}
+    return env | {"PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
+
+
+def run_suite(stack: Stack, pytest_args: Sequence[str] = (), *, quiet: bool = False) -> Run:
+    """With `quiet`, pytest's output is kept only to explain a run that leaves no results."""
+    with tempfile.TemporaryDirectory(prefix="gnnrepro-") as folder:
+        scratch = Path(folder)
+        results, log = scratch / "results.json", scratch / "log"
+        command: list[str | Path] = [stack.python, "-m", "pytest", "-q", "-c", ROOT / "pytest.ini"]
+        command += [f"--rootdir={ROOT}", f"--confcutdir={ROOT}", "-p", "xdist.plugin", "-p", "no:cacheprovider"]
+        command += ["-n", "0" if any("::" in argument for argument in pytest_args) else "auto"]
+        command += [f"--maxprocesses={_MOST_WORKERS}", *_with_absolute_outputs(pytest_args), f"--results={results}"]
+        command += [f"--stack-name={stack.name}", f"--stack-arguments={shlex.join(stack.arguments)}"]
+        env = stack_environment(stack, scratch) | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "TMPDIR": folder}
+        with log.open("wb") as output:
+            code = call(command, env=env, cwd=ROOT, output=output if quiet else None)
+        if results.exists():
+            return read_run(results)
+        words = last_words(log.read_text(encoding="utf-8", errors="replace"))
+        if code == _PYTEST_USAGE_ERROR and pytest_args:
+            raise BadInput(f"pytest refused `{shlex.join(pytest_args)}`\n{words}".rstrip())
+        raise CannotTell(f"{stack.name}: pytest ended with code {code} and left no results\n{words}".rstrip())
+
+
+def replay(stack: Stack, inputs: Mapping[str, str], pytest_args: Sequence[str] = ()) -> Run:
+    """Run these test ids alone, each on its input if it has one."""
+    with tempfile.TemporaryDirectory(prefix="gnnrepro-") as folder:
+        listed = Path(folder, "replay.json")
+        write_json(listed, inputs)
+        workers = ["-n", "0"] if len(inputs) < 100 else []
+        return run_suite(stack, [f"--replay={listed}", *workers, *pytest_args], quiet=True)
+
+
+def _with_absolute_outputs(pytest_args: Sequence[str]) -> list[str]:
+    """pytest runs in the suite's folder, and a file that the user names belongs in theirs."""
+    arguments = list(pytest_args)
+    for place, argument in enumerate(arguments):
+        option, equals, value = argument.partition("=")
+        if option == "--results":
+            raise BadInput("give --results to gnnrepro, before the `--`")
+        if option in ("--junitxml", "--junit-xml") and equals:
+            arguments[place] = f"{option}={os.path.abspath(value)}"
+        elif option in ("--junitxml", "--junit-xml") and arguments[place + 1 :]:
+            arguments[place + 1] = os.path.abspath(arguments[place + 1])
+    return arguments

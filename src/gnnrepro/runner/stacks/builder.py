@@ -1,0 +1,48 @@
+"""The one builder: a recipe in, a cached environment out."""
+
+import time
+from dataclasses import asdict
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from gnnrepro.model.errors import CannotTell
+from gnnrepro.model.packages import package_name
+from gnnrepro.runner.processes import progress, redact
+from gnnrepro.runner.stacks import cache, conda, pypi
+from gnnrepro.runner.stacks.interpreter import inspect, python_in
+from gnnrepro.runner.stacks.recipe import TEST_TOOLS, Lock, Recipe, digest_of, name_in
+
+
+def build(name: str, recipe: Recipe, lock: Lock | None = None) -> tuple[Path, Lock]:
+    """Returns the stack's Python, and what is installed in it."""
+    day = str(date.today()) if recipe.floating else ""
+    key = digest_of([conda.platform(), day, asdict(lock) if lock else recipe.digest])
+    built = cache.get_or_build(key, name, lambda prefix: _fill(name, recipe, lock, prefix))
+    return _python(name, built.folder), Lock(tuple(built.details["conda"]), tuple(built.details["pip"]))
+
+
+def _fill(name: str, recipe: Recipe, lock: Lock | None, prefix: Path) -> dict[str, Any]:
+    started = time.monotonic()
+    progress(f"{name}: building it once, in {prefix}")
+    conda_pins = conda.install(name, recipe, lock.conda if lock else (), prefix)
+    python = _python(name, prefix)
+    pip_pins = lock.pip if lock else _choose_pip(name, recipe, python)
+    pypi.install(name, recipe, pip_pins, python)
+    progress(f"{name}: built in {time.monotonic() - started:.0f} s")
+    return {"conda": conda_pins, "pip": [redact(pin) for pin in pip_pins]}
+
+
+def _choose_pip(name: str, recipe: Recipe, python: Path) -> tuple[str, ...]:
+    progress(f"{name}: choosing pip packages")
+    asked_for = {name_in(requirement) for requirement in recipe.pip}
+    from_conda = [found for found in inspect(python).distributions if package_name(found) not in asked_for]
+    # A recipe's own pin of a test tool stands.
+    tools = [tool for tool in TEST_TOOLS if name_in(tool) not in asked_for]
+    return pypi.choose(name, recipe, [*recipe.pip, *tools], python, from_conda)
+
+
+def _python(name: str, prefix: Path) -> Path:
+    if python := python_in(prefix):
+        return python
+    raise CannotTell(f"{name}: {prefix} has lost its Python. Remove the stack with `gnnrepro stacks --remove`.")

@@ -1,0 +1,105 @@
+"""A small venv laid over another environment: it changes some packages, and leaves what lies below untouched."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from packaging.requirements import Requirement
+from packaging.version import InvalidVersion, Version
+
+from gnnrepro.model.errors import CannotTell
+from gnnrepro.model.packages import LIBRARIES, PYG_EXTENSIONS, base_version
+from gnnrepro.runner.stacks import cache, pypi
+from gnnrepro.runner.stacks.interpreter import Interpreter, inspect, python_in
+from gnnrepro.runner.stacks.recipe import TEST_TOOLS, Lock, Recipe, digest_of, flavour_of, name_in
+
+_COMPANIONS = (*PYG_EXTENSIONS, "torchvision", "torchaudio")
+# torch finds these by a path relative to itself, so a new torch needs them in its own layer.
+_BESIDE_TORCH = ("nvidia-", "cuda-", "triton")
+
+
+def missing_test_tools(base: Interpreter) -> list[str]:
+    return [tool for tool in TEST_TOOLS if not _has(base, Requirement(tool))]
+
+
+def lay_over(name: str, base: Interpreter, requirements: Sequence[str], recipe: Recipe) -> Path:
+    """Returns the Python of a layer that adds the requirements, or the base's own if it has them all."""
+    # A range, or a bare name, asks for the newest release in it, whatever is installed.
+    wanted = [line for line in requirements if "==" not in line or not _has(base, Requirement(line))]
+    tools = [tool for tool in missing_test_tools(base) if name_in(tool) not in map(name_in, wanted)]
+    if not wanted and not tools:
+        return base.python
+    day = "" if all("==" in line for line in wanted) else str(date.today())
+    key = digest_of([str(base.python), base.search_path, base.distributions, wanted, tools, recipe.pip_options, day])
+    built = cache.get_or_build(key, name, lambda prefix: _fill(name, base, [*wanted, *tools], recipe, prefix))
+    return python_in(built.folder) or built.folder
+
+
+def _has(base: Interpreter, requirement: Requirement) -> bool:
+    version = base.distributions.get(re.sub(r"[_.]", "-", requirement.name.lower()), "")
+    return bool(base_version(version)) and requirement.specifier.contains(version, prereleases=True)
+
+
+def _fill(name: str, base: Interpreter, wanted: list[str], recipe: Recipe, prefix: Path) -> dict[str, Any]:
+    pypi.uv(["venv", "--no-project", "--python", base.python, prefix], f"{name}: cannot make a venv")
+    python = python_in(prefix) or prefix
+    below = [folder for folder in base.search_path if Path(folder).name in ("site-packages", "dist-packages")]
+    (site,) = (folder for folder in inspect(python).search_path if folder.endswith("site-packages"))
+    links = "".join(f"import site; site.addsitedir({folder!a})\n" for folder in below)
+    Path(site, "gnnrepro-base.pth").write_text(links, encoding="ascii")
+
+    changing = set(map(name_in, wanted))
+    new_torch = "torch" in changing
+    if new_torch:
+        wanted += [name for name in _COMPANIONS if name in base.distributions and name not in changing]
+        changing = set(map(name_in, wanted))
+        recipe = _wheel_pages_for(recipe, wanted)
+    kept = {name: version for name, version in base.distributions.items() if name_in(name) not in changing}
+    recipe = replace(
+        recipe,
+        python=".".join(base.version.split(".")[:2]),
+        floating="",
+        flavour=flavour_of(base.distributions.get("torch", "")) if new_torch else "",
+        prefer=Lock(pip=tuple(f"{name}=={version}" for name, version in kept.items() if _is_version(version))),
+    )
+    pins = pypi.choose(name, recipe, wanted, python, [name for name in kept if name_in(name) in LIBRARIES])
+    fresh = [
+        pin
+        for pin in pins
+        if name_in(pin) in changing or not _has(base, Requirement(pin)) or (new_torch and pin.startswith(_BESIDE_TORCH))
+    ]
+    pypi.install(name, recipe, fresh, python)
+    if new_torch:
+        _check_dgl_matches(name, inspect(python))
+    return {"base": str(base.prefix)}
+
+
+def _is_version(text: str) -> bool:
+    try:
+        return bool(Version(text))
+    except InvalidVersion:
+        return False
+
+
+def _wheel_pages_for(recipe: Recipe, wanted: Sequence[str]) -> Recipe:
+    """PyG and DGL publish one page of wheels for each torch, with its version in the link."""
+    pinned = re.search(r"^torch==(\d+\.\d+)", "\n".join(wanted), re.MULTILINE)
+    if not pinned:
+        return recipe
+    options = (re.sub(r"torch-\d+\.\d+\.\d+", f"torch-{pinned[1]}.0", option) for option in recipe.pip_options)
+    return replace(recipe, pip_options=tuple(re.sub(r"torch-\d+\.\d+/", f"torch-{pinned[1]}/", o) for o in options))
+
+
+def _check_dgl_matches(name: str, stack: Interpreter) -> None:
+    """A wheel of DGL 2 holds one GraphBolt library for each torch that it supports, and imports with no other."""
+    torch = str(base_version(stack.distributions["torch"]))
+    folder = next((path for path in (Path(entry, "dgl") for entry in stack.search_path) if path.is_dir()), None)
+    supported = sorted(path.stem.rpartition("_")[2] for path in folder.glob("graphbolt/*_pytorch_*")) if folder else []
+    if supported and torch not in supported and stack.distributions.get("dgl", "2") >= "2.1":
+        raise CannotTell(
+            f"{name}: no build of DGL matches torch {torch}; this one is for torch {', '.join(supported)}. "
+            "Name another DGL with --with as well, or use a conda stack."
+        )

@@ -1,0 +1,106 @@
+"""From a source, and any `--with` requirements, to a Python that can run the suite."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from packaging.requirements import InvalidRequirement, Requirement
+
+from gnnrepro.model.errors import BadInput, CannotTell
+from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, package_name
+from gnnrepro.model.results import Run
+from gnnrepro.runner.processes import progress, redact
+from gnnrepro.runner.stacks import conda, conda_changes, pypi
+from gnnrepro.runner.stacks.builder import build
+from gnnrepro.runner.stacks.interpreter import Interpreter, inspect
+from gnnrepro.runner.stacks.layers import lay_over
+from gnnrepro.runner.stacks.matrix import Entry
+from gnnrepro.runner.stacks.projects import Project, build_project
+from gnnrepro.runner.stacks.recipe import Lock, Recipe, name_in
+from gnnrepro.runner.stacks.sources import Source
+
+_PYTHONS = ("3.12", "3.11", "3.10", "3.9", "3.8", "3.7", "3.13")
+
+
+@dataclass(frozen=True)
+class Stack:
+    name: str
+    python: Path
+    arguments: tuple[str, ...]
+    ours: bool  # We built all of it, so we may write to it, and trust that it has not changed.
+    recipe: Recipe  # Where its packages come from.
+
+
+def check_requirements(lines: Sequence[str]) -> list[str]:
+    """`--with` values, under the names that pip knows."""
+    requirements = []
+    for line in lines:
+        try:
+            requirement = Requirement(line)
+        except InvalidRequirement:
+            raise BadInput(f"--with {redact(line)}: not a requirement such as torch==2.7.1") from None
+        if not requirement.name.lower().startswith("dgl"):  # dgl-cu113 is a package of its own.
+            requirement.name = package_name(requirement.name)
+        requirements.append(str(requirement))
+    return requirements
+
+
+def prepare(source: Source, requirements: Sequence[str] = ()) -> Stack:
+    name = redact(" ".join([source.name, *(f"+ {line}" for line in requirements)]))
+    arguments = (*source.arguments, *(redact(f"--with={line}") for line in requirements))
+    base, recipe, lock = _base(source)
+    before = base.distributions
+    if requirements and lock is None and set(map(name_in, requirements)) & set(conda_changes.COMPILED):
+        recipe, lock = conda_changes.recipe_of_prefix(base) or (recipe, None)
+    changed, for_pip = conda_changes.change(name, recipe, lock, requirements) if lock else (None, list(requirements))
+    if changed:
+        base = inspect(build(name, changed)[0])
+    python = lay_over(name, base, for_pip, recipe)
+    if requirements:
+        _say_what_changed(name, before, inspect(python).distributions)
+    return Stack(name, python, arguments, isinstance(source.content, Entry | Recipe), recipe)
+
+
+def _base(source: Source) -> tuple[Interpreter, Recipe, Lock | None]:
+    content = source.content
+    if isinstance(content, Run):
+        raise BadInput(f"{source.arguments[0]}: a results file holds no environment to run or change")
+    if isinstance(content, Interpreter):
+        return content, Recipe(""), None
+    if isinstance(content, Project):
+        return inspect(build_project(source.name, content)), Recipe(""), None
+    if isinstance(content, Entry):
+        recipe, locked = content.recipe, content.lock(conda.platform())
+    else:
+        recipe, locked = _with_python(source.name, content), None
+    python, lock = build(source.name, recipe, locked)
+    return inspect(python), recipe, lock
+
+
+def _with_python(name: str, recipe: Recipe) -> Recipe:
+    """A requirements file names no Python: take ours if its frameworks have wheels for it, or else one that has."""
+    if recipe.python:
+        return recipe
+    if recipe.conda:
+        return replace(recipe, python="3")
+    frameworks = [line for line in recipe.pip if name_in(line) in FRAMEWORKS]
+    failures = []
+    for python in dict.fromkeys([f"3.{sys.version_info.minor}", *_PYTHONS]):
+        try:
+            pypi.choose(name, replace(recipe, python=python), frameworks, None)
+        except CannotTell as failure:
+            failures.append(failure)
+        else:
+            return replace(recipe, python=python)
+    raise failures[0]
+
+
+def _say_what_changed(name: str, before: dict[str, str], after: dict[str, str]) -> None:
+    names = sorted((key for key in {*before, *after} if before.get(key) != after.get(key)), key=_libraries_first)
+    changes = [f"{key} {before.get(key, 'absent')} -> {after.get(key, 'absent')}" for key in names]
+    progress(f"{name}: {', '.join(changes) or 'no version changes'}")
+
+
+def _libraries_first(name: str) -> tuple[bool, str]:
+    return package_name(name) not in LIBRARIES, name

@@ -1,0 +1,55 @@
+"""A project with a uv or Poetry lock, installed by its own tool into our cache."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gnnrepro.model.errors import BadInput, CannotTell
+from gnnrepro.model.files import read_text
+from gnnrepro.runner.processes import capture, progress
+from gnnrepro.runner.stacks import cache
+from gnnrepro.runner.stacks.interpreter import python_in
+from gnnrepro.runner.stacks.pypi import uv
+from gnnrepro.runner.stacks.recipe import digest_of
+
+
+@dataclass(frozen=True)
+class Project:
+    folder: Path
+    lock: str
+
+
+def project_in(folder: Path) -> Project | None:
+    for lock in ("uv.lock", "poetry.lock"):
+        if (folder / lock).is_file():
+            if not (folder / "pyproject.toml").is_file():
+                raise BadInput(f"{folder}: has a {lock} and no pyproject.toml")
+            return Project(folder.resolve(), lock)
+    return None
+
+
+def build_project(name: str, project: Project) -> Path:
+    """Returns its Python. The project's own package is installed as editable, so its source is never stale."""
+    settings = [project.folder / file for file in (project.lock, "pyproject.toml", "uv.toml", ".python-version")]
+    key = digest_of([str(project.folder), *(read_text(path, 50) for path in settings if path.exists())])
+    built = cache.get_or_build(key, name, lambda prefix: _install(name, project, prefix))
+    if python := python_in(built.folder):
+        return python
+    raise CannotTell(f"{name}: {built.folder} has lost its Python. Remove it with `gnnrepro stacks --remove`.")
+
+
+def _install(name: str, project: Project, prefix: Path) -> dict[str, Any]:
+    progress(f"{name}: installing from its {project.lock}")
+    failure = f"{name}: cannot be installed from its {project.lock}"
+    if project.lock == "uv.lock":
+        uv(["sync", "--frozen"], failure, cwd=project.folder, UV_PROJECT_ENVIRONMENT=str(prefix))
+        return {}
+    uv(["venv", prefix], failure, cwd=project.folder)
+    install = ["install", "--no-interaction", "--no-ansi"]
+    if poetry := shutil.which("poetry"):
+        capture([poetry, *install], failure, cwd=project.folder, env={**os.environ, "VIRTUAL_ENV": str(prefix)})
+    else:
+        uv(["tool", "run", "poetry", *install], failure, cwd=project.folder, VIRTUAL_ENV=str(prefix))
+    return {}

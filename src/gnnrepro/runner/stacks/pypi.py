@@ -1,0 +1,78 @@
+"""Choosing and installing pip packages, through uv."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from uv import find_uv_bin
+
+from gnnrepro.model.packages import PYG_EXTENSIONS
+from gnnrepro.runner.processes import capture, progress
+from gnnrepro.runner.stacks.cache import downloads
+from gnnrepro.runner.stacks.interpreter import environment, inspect
+from gnnrepro.runner.stacks.recipe import Recipe, digest_of, name_in
+
+# What building a PyG extension needs beside torch, and the extension needs to import.
+_EXTENSION_TOOLS = ("setuptools", "wheel", "ninja", "numpy", "scipy")
+
+
+def uv(arguments: Sequence[str | Path], failure: str, *, cwd: Path | None = None, **variables: str) -> str:
+    env = {"UV_CACHE_DIR": str(downloads("uv")), **os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
+    env.pop("VIRTUAL_ENV", None)
+    return capture([find_uv_bin(), "--quiet", "--color=never", *arguments], failure, env=env | variables, cwd=cwd)
+
+
+def choose(
+    name: str, recipe: Recipe, requirements: Sequence[str], python: Path | None, provided: Iterable[str] = ()
+) -> tuple[str, ...]:
+    """Pins for the requirements and their dependencies, less those `provided` already."""
+    # An extension is taken as asked for, since reading its metadata would import torch.
+    extensions = [requirement for requirement in requirements if name_in(requirement) in PYG_EXTENSIONS]
+    others = [requirement for requirement in requirements if requirement not in extensions]
+    with tempfile.TemporaryDirectory() as folder:
+        wanted = _write(folder, "wanted.txt", [*recipe.pip_options, *others, *(_EXTENSION_TOOLS if extensions else ())])
+        excluded = _write(folder, "provided.txt", provided)
+        chosen = _write(folder, "chosen.txt", recipe.prefer.pip)  # uv keeps what its output file already pins.
+        command: list[str | Path] = ["pip", "compile", wanted, "-o", chosen, "--excludes", excluded]
+        command += ["--python", python] if python else ["--python-version", recipe.python, "--only-binary=torch,dgl"]
+        command += ["--no-header", "--no-annotate", *_index_flags(recipe)]
+        if recipe.floating:
+            command += ["--refresh", *(["--prerelease=allow"] if recipe.floating == "pre-releases" else [])]
+        uv(command, f"{name}: no set of pip packages fits", cwd=Path(folder))
+        return (*chosen.read_text(encoding="utf-8").splitlines(), *extensions)
+
+
+def install(name: str, recipe: Recipe, pins: Sequence[str], python: Path) -> None:
+    """Install exactly these pins. PyG's extensions come last, since building one imports torch."""
+    extensions = [pin for pin in pins if name_in(pin) in PYG_EXTENSIONS]
+    if plain := [pin for pin in pins if pin not in extensions]:
+        progress(f"{name}: installing {len(plain)} pip packages")
+        _install(recipe, plain, python, [], f"{name}: pip packages could not be installed")
+    if extensions:
+        torch = inspect(python).distributions.get("torch")
+        progress(f"{name}: installing {', '.join(extensions)}; without a wheel, compiling takes ten minutes or more")
+        # uv would reuse a wheel that it compiled for another torch, so each torch has a cache of its own.
+        wheels = downloads(f"compiled-{digest_of([torch, recipe.python, recipe.cuda])}")
+        failure = f"{name}: there is no build of {', '.join(extensions)} for torch {torch}, and compiling one failed"
+        _install(recipe, extensions, python, ["--no-build-isolation", "--cache-dir", str(wheels)], failure)
+
+
+def _install(recipe: Recipe, pins: Sequence[str], python: Path, flags: Sequence[str], failure: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        listed = _write(folder, "pins.txt", [*recipe.pip_options, *pins])
+        command: list[str | Path] = ["pip", "install", "--no-deps", "--python", python, "-r", listed]
+        uv([*command, *flags, *_index_flags(recipe)], failure, cwd=Path(folder), PATH=environment(python)["PATH"])
+
+
+def _index_flags(recipe: Recipe) -> list[str]:
+    # A requirements file is written for pip, which takes the best version from any of its indexes.
+    flags = ["--index-strategy=unsafe-best-match"] if recipe.pip_options else []
+    names_an_index = any("index" in option or option.startswith("-i") for option in recipe.pip_options)
+    return [*flags, f"--torch-backend={recipe.flavour}"] if recipe.flavour and not names_an_index else flags
+
+
+def _write(folder: str, name: str, lines: Iterable[str]) -> Path:
+    path = Path(folder, name)
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return path

@@ -1,0 +1,50 @@
+"""What to install in a stack (a recipe), and exactly what was installed (a lock)."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass
+
+from gnnrepro.model.packages import package_name
+
+# What the harness needs inside a stack.
+TEST_TOOLS = ("pytest>=7.0", "pytest-xdist>=3.0", "hypothesis>=6.79", "packaging>=20")
+
+
+@dataclass(frozen=True)
+class Lock:
+    conda: tuple[str, ...] = ()  # name=version=build
+    pip: tuple[str, ...] = ()  # name==version
+
+
+@dataclass(frozen=True)
+class Recipe:
+    python: str
+    conda: tuple[str, ...] = ()
+    omit: tuple[str, ...] = ()
+    pip: tuple[str, ...] = ()
+    cuda: str = ""
+    floating: str = ""  # "releases" or "pre-releases": solved again each day.
+    channels: tuple[str, ...] = ("conda-forge",)
+    pip_options: tuple[str, ...] = ()  # Lines such as `--extra-index-url ...`; they may hold credentials.
+    flavour: str = ""  # Of a pip torch such as 2.3.1+cu121.
+    prefer: Lock = Lock()  # Versions to keep where the requirements allow it.
+
+    @property
+    def digest(self) -> str:
+        return digest_of({key: value for key, value in asdict(self).items() if value})
+
+
+def digest_of(data: object) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def name_in(requirement: str) -> str:
+    """The package that a pip requirement or a conda spec asks for."""
+    return package_name(re.split(r"[^\w.-]", requirement.split("::")[-1].strip())[0])
+
+
+def flavour_of(version: str) -> str:
+    """`cu121` of `2.3.1+cu121`."""
+    found = re.search(r"\+(cpu|cu\d+|rocm[\d.]+)", version)
+    return found[1] if found else ""

@@ -1,0 +1,69 @@
+"""What a STACK argument names. Reading one builds nothing, so that a mistake is reported at once."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from gnnrepro.model.errors import BadInput, CannotTell
+from gnnrepro.model.results import Run, read_run
+from gnnrepro.runner.stacks.interpreter import Interpreter, inspect, python_in
+from gnnrepro.runner.stacks.matrix import MATRIX, Entry, read_matrix
+from gnnrepro.runner.stacks.projects import Project, project_in
+from gnnrepro.runner.stacks.recipe import Recipe
+from gnnrepro.runner.stacks.requirement_files import read_recipe
+from gnnrepro.runner.yaml_files import suggestion
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    content: Entry | Interpreter | Recipe | Project | Run
+    arguments: tuple[str, ...]  # How to name it again on a command line.
+
+
+def read_source(argument: str, matrix: Path = MATRIX) -> Source:
+    entries = read_matrix(matrix)
+    for name, entry in entries.items():
+        if name.lower() == argument.lower():
+            return Source(name, entry, (name,) if matrix == MATRIX else (name, "--matrix", str(matrix)))
+    path = Path(os.path.expanduser(argument))
+    if not argument or not os.path.exists(path):
+        raise BadInput(
+            f"`{argument}` is neither a path that exists nor a stack in {matrix.name}."
+            f"{suggestion(argument, entries)} `gnnrepro stacks` lists the names."
+        )
+    content = _read_path(path)
+    return Source(content.stack.name if isinstance(content, Run) else argument, content, (argument,))
+
+
+def _read_path(path: Path) -> Interpreter | Recipe | Project | Run:
+    if path.is_dir():
+        if python := python_in(path):
+            return _users_interpreter(python)
+        if project := project_in(path):
+            return project
+        raise BadInput(f"{path}: this folder has no Python, no uv.lock and no poetry.lock")
+    if path.name in ("uv.lock", "poetry.lock", "pyproject.toml") and (project := project_in(path.parent)):
+        return project
+    if path.name.lower().startswith(("python", "pypy")) and path.suffix.lower() != ".txt" and os.access(path, os.X_OK):
+        return _users_interpreter(path)
+    return read_run(path) if path.suffix.lower() == ".json" or _starts_as_json(path) else read_recipe(path)
+
+
+def _starts_as_json(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(64).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
+    except OSError:
+        return False
+
+
+def _users_interpreter(python: Path) -> Interpreter:
+    try:
+        # Not resolved: a venv's Python is a link to one that lacks the venv's packages.
+        interpreter = inspect(python.absolute(), user_site=True)
+    except CannotTell as error:
+        raise BadInput(str(error)) from None
+    if int(interpreter.version.split(".")[1]) < 7:
+        raise BadInput(f"{python}: is Python {interpreter.version}, and the suite needs 3.7 or later")
+    return interpreter
