@@ -6,14 +6,18 @@ A torch report uses this too, so PyG is imported only when it is needed.
 
 from __future__ import annotations
 
+import sys
+from contextlib import contextmanager, nullcontext
+from functools import lru_cache
 from types import SimpleNamespace
-from typing import Any, Callable
+from typing import Any, Callable, Iterable, Iterator
 
 import torch
 
 from gnnrepro.harness.batches import by_type, features, half_of, in_order, rows_at, seed_order
-from gnnrepro.harness.cell import Cell
+from gnnrepro.harness.cell import Cell, NotRun
 from gnnrepro.harness.graphs import Graph, HeteroGraph
+from gnnrepro.harness.probes import is_installed
 
 Layer = Callable[[Any], Any]
 
@@ -62,7 +66,7 @@ def batches(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> list[Any]:
     found = []
     for kind, count in graph.num_nodes.items() if isinstance(graph, HeteroGraph) else [(None, graph.num_nodes)]:
         seeds = (kind, seed_order(count)) if kind else seed_order(count)
-        for batch in NeighborLoader(data, [-1], input_nodes=seeds, batch_size=half_of(count)):
+        for batch in sample(NeighborLoader(data, [-1], input_nodes=seeds, batch_size=half_of(count))):
             for store, values in _node_stores(batch, graph, x):
                 store.x = rows_at(values, store.node)
             for store, values in _edge_stores(batch, graph, w):
@@ -104,6 +108,48 @@ def per_node_in_torch(layer: Layer, graph: Graph, cell: Cell, x: Any = None, w: 
         return per_node(layer, graph, cell, x, w)
     x, w = features(x, graph.x, cell), features(w, graph.w, cell)
     return layer(SimpleNamespace(x=x, w=w, edge_index=edge_index(graph, cell.device), num_nodes=graph.num_nodes))
+
+
+def sample(loader: Iterable[Any]) -> list[Any]:
+    """A neighbour loader's batches. Where `neighbor_loader_pyg_lib_mismatch` shows, its workaround is applied."""
+    with without_pyg_lib() if _pyg_lib_misfits() else nullcontext():
+        return list(loader)
+
+
+@contextmanager
+def without_pyg_lib() -> Iterator[None]:
+    """PyG samples with torch-sparse inside this block."""
+    if not is_installed("torch-sparse"):
+        raise NotRun("sampling without pyg-lib needs torch-sparse")
+    # PyG 2.2 keeps the switch in its sampler.
+    places = {"torch_geometric.typing": "WITH_PYG_LIB", "torch_geometric.sampler.neighbor_sampler": "_WITH_PYG_LIB"}
+    switches = [(sys.modules[path], name) for path, name in places.items() if getattr(sys.modules.get(path), name, 0)]
+    for module, name in switches:
+        setattr(module, name, False)
+    try:
+        yield
+    finally:
+        for module, name in switches:
+            setattr(module, name, True)
+
+
+def with_unit_weights(layer: Any, cell: Cell) -> Any:
+    """`layer` in the cell, with identity matrices for weights and all other parameters zero."""
+    for parameter in layer.parameters():
+        (torch.nn.init.eye_ if parameter.dim() == 2 else torch.nn.init.zeros_)(parameter)
+    return cell.place(layer)
+
+
+@lru_cache(maxsize=None)
+def _pyg_lib_misfits() -> bool:
+    from torch_geometric.loader import NeighborLoader
+
+    try:
+        # With a generator of its own, the probe leaves the first test's random numbers alone.
+        list(NeighborLoader(structure(Graph(2, [(0, 1)])), [-1], generator=torch.Generator()))
+    except RuntimeError as error:
+        return "pyg::neighbor_sample() Expected a value of type" in str(error)
+    return False
 
 
 def _padded(graph: Graph) -> Graph:
