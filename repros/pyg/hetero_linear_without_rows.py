@@ -1,0 +1,54 @@
+"""With pyg-lib installed, `HeteroLinear` and `HGTConv` fail on an input without rows, which a batch may well be.
+
+The layer times its two kernels for each order of magnitude of rows, and takes the logarithm of 0.
+"""
+
+import torch
+from torch_geometric.nn import HeteroLinear
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import Graph, assert_close, given_graphs, meets, on_pyg
+
+BUG = Bug(
+    source="Found by this suite",
+    unreported=True,
+    related=["pyg-team/pytorch_geometric#8615"],
+    symptoms=[
+        Raises(
+            "ValueError", r"math domain error|expected a positive input", on={"torch-geometric": ">=2.5", "pyg-lib": ""}
+        )
+    ],
+    workaround="Skip the layer when its input is empty.",
+    apis=["torch_geometric.nn.HeteroLinear"],
+)
+
+
+def source_sums(graph, cell, skip_empty=False):
+    layer = cell.place(HeteroLinear(2, 1, 2, bias=False))
+    for weight in layer.parameters():
+        torch.nn.init.ones_(weight)
+
+    def on_edges(data):
+        rows = data.x[data.edge_index[0]]
+        return rows[:, 0] if skip_empty and not len(rows) else layer(rows, data.edge_index[1] % 2)[:, 0]
+
+    return on_pyg.per_edge(on_edges, graph, cell)
+
+
+@BUG.xfail
+@meets("hetero_linear_autocast")
+def test_reported(cell):
+    assert_close(source_sums(Graph(1, []), cell), [], cell)
+
+
+@BUG.xfail(when=lambda graph: not all(graph.in_degrees))
+@meets("hetero_linear_autocast")
+@given_graphs()
+def test_any_graph(cell, graph):
+    assert_close(source_sums(graph, cell), [sum(graph.x[u]) for u in graph.src], cell)
+
+
+@meets("hetero_linear_autocast")
+@given_graphs()
+def test_workaround(cell, graph):
+    assert_close(source_sums(graph, cell, skip_empty=True), [sum(graph.x[u]) for u in graph.src], cell)

@@ -1,0 +1,56 @@
+"""With pyg-lib installed, `HGTConv` fails under autocast on a mismatch of dtypes.
+
+Autocast does not know pyg-lib's `segment_matmul`, which is handed reduced inputs and float32 weights.
+"""
+
+import torch
+from torch_geometric.nn import HGTConv
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, meets, on_pyg
+
+BUG = Bug(
+    source="pyg-team/pyg-lib#271",
+    symptoms=[
+        Raises(
+            "RuntimeError",
+            r"same type.*for segment_matmul",
+            on={"torch-geometric": ">=2.5", "pyg-lib": ""},
+            cells=["amp"],
+        )
+    ],
+    workaround="Turn autocast off for the layer.",
+    apis=["torch_geometric.nn.HGTConv"],
+)
+
+
+def attend(graph, cell):
+    """Every weight is 1/8, so that the layer in float32 is a reference that rounding cannot move far."""
+    conv = HGTConv(2, 2, (list(graph.x), list(graph.edges)))
+    for parameter in conv.parameters():
+        torch.nn.init.constant_(parameter, 0.125)
+    with cell.autocast(enabled=False):
+        data = on_pyg.structure(graph)
+        right = conv({kind: torch.tensor(rows).float() for kind, rows in graph.x.items()}, data.edge_index_dict)
+    return on_pyg.per_node(lambda data: cell.place(conv)(data.x_dict, data.edge_index_dict), graph, cell), right
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_close(*attend(HeteroGraph({"a": 2}, {("a", "r", "a"): [(0, 1)]}), cell), cell)
+
+
+@BUG.xfail
+@meets("message_passing_without_destinations")
+@meets("hetero_linear_without_rows")
+@given_hetero_graphs()
+def test_any_graph(cell, graph):
+    assert_close(*attend(graph, cell), cell)
+
+
+@meets("message_passing_without_destinations")
+@meets("hetero_linear_without_rows")
+@given_hetero_graphs()
+def test_workaround(cell, graph):
+    with cell.autocast(enabled=False):
+        assert_close(*attend(graph, cell), cell)

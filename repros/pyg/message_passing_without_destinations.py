@@ -1,0 +1,53 @@
+"""A heterogeneous model fails on a batch that holds no node of some type.
+
+`MessagePassing` takes a destination count of 0 for a missing one, and returns a row for each source.
+"""
+
+from torch_geometric.nn import HeteroConv, SAGEConv
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_pyg
+
+BUG = Bug(
+    source="pyg-team/pytorch_geometric#3984",
+    symptoms=[
+        Raises(
+            "RuntimeError",
+            r"equal size, but got .*\[0, \d+\]|size of tensor [ab] \(0\)",
+            on={"torch-geometric": ">=2.0,<2.0.4"},
+            cells=["sampled"],
+        )
+    ],
+    workaround="Leave out the relations that end in a node type without nodes.",
+    apis=["torch_geometric.nn.HeteroConv"],
+    fix="pyg-team/pytorch_geometric#4222, in 2.0.4",
+)
+
+# Sampling from "a" reaches no "b", and two relations end there.
+REPORTED = HeteroGraph({"a": 1, "b": 1}, {("a", "s", "b"): [(0, 0)], ("b", "t", "b"): [(0, 0)]})
+
+
+def sums(graph, cell, keep=lambda destinations: True):
+    conv = HeteroConv({key: SAGEConv(2, 2, aggr="add", root_weight=False) for key in graph.edges})
+    conv = on_pyg.with_unit_weights(conv, cell)
+
+    def layer(data):
+        return conv(data.x_dict, {key: data[key].edge_index for key in graph.edges if keep(data[key[2]].x)})
+
+    return on_pyg.per_node(layer, graph, cell)
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_close(sums(REPORTED, cell), REPORTED.reduced(sum), cell)
+
+
+@BUG.xfail
+@given_hetero_graphs(REPORTED)
+def test_any_graph(cell, graph):
+    assert_close(sums(graph, cell), graph.reduced(sum), cell)
+
+
+@given_hetero_graphs(REPORTED)
+def test_workaround(cell, graph):
+    assert_close(sums(graph, cell, keep=len), graph.reduced(sum), cell)

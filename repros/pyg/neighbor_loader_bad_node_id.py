@@ -1,0 +1,39 @@
+"""Building a `NeighborLoader` kills the process if an edge ends in a node that the graph lacks.
+
+The loader compresses the edges with an operator that trusts its input, and writes far past the end of its output.
+"""
+
+import torch
+from torch_geometric.data import Data
+from torch_geometric.loader import NeighborLoader
+
+from gnnrepro import Bug, Crashes
+from gnnrepro.harness import assert_equal, needs
+
+BUG = Bug(
+    source="pyg-team/pytorch_geometric#9212",
+    symptoms=[Crashes(on={"torch-geometric": ">=2.0"})],
+    workaround="Call data.validate() before you build the loader.",
+    apis=["torch_geometric.loader.NeighborLoader"],
+    only={"cpu": "PyG samples on the CPU.", "fp32": "No feature is read.", "full": "It dies before it samples."},
+)
+
+
+def refuses(use):
+    # The report's ids came from a faulty data set. This one is so large that the write must leave mapped memory.
+    data = Data(x=torch.ones(2, 1), edge_index=torch.tensor([[0, 1], [1, 2**40]]))
+    try:
+        use(data)
+    except (ValueError, IndexError, RuntimeError):
+        return True
+    return False
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_equal(refuses(lambda data: NeighborLoader(data, [-1])), True, "whether the graph is refused")
+
+
+@needs("torch_geometric.data.Data.validate")
+def test_workaround(cell):
+    assert_equal(refuses(Data.validate), True, "whether the graph is refused")

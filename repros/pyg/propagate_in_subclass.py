@@ -1,0 +1,55 @@
+"""After an upgrade, a subclass of a built-in layer cannot pass `propagate` a keyword of its own.
+
+`propagate` is now generated from the parent's `# propagate_type:` comment. The report is of 2.5.0, which also looks
+for that comment's types in the subclass's module; the refused keyword is what remains after that was fixed.
+"""
+
+import torch  # noqa: F401 (PyG evaluates the comment's types in this module)
+from torch_geometric.nn import GraphConv
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
+
+BUG = Bug(
+    source="pyg-team/pytorch_geometric#8968",
+    related=["pyg-team/pytorch_geometric#9772"],
+    symptoms=[
+        Raises("NameError", r"name '\w*Tensor' is not defined", on={"torch-geometric": "==2.5.0"}),
+        Raises("TypeError", r"propagate\(\) got an unexpected keyword argument 'w'", on={"torch-geometric": ">=2.5.1"}),
+    ],
+    workaround="Give the subclass a `# propagate_type:` comment of its own.",
+    apis=["torch_geometric.nn.GraphConv"],
+)
+
+
+class Weighted(GraphConv):
+    def forward(self, data):
+        return self.propagate(data.edge_index, x=data.x, w=data.w)
+
+    def message(self, x_j, w):
+        return x_j * w.view(-1, 1)
+
+
+class Commented(Weighted):
+    # propagate_type: (x: torch.Tensor, w: torch.Tensor)
+    pass
+
+
+def weighted_sums(graph):
+    return graph.reduced(sum, [[w * value for value in graph.x[u]] for u, w in zip(graph.src, graph.w)])
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_close(on_pyg.per_node(Weighted(1, 1), Graph(2, [(0, 1)], x=[[2], [3]], w=[10]), cell), [[0], [20]], cell)
+
+
+@BUG.xfail
+@given_graphs()
+def test_any_graph(cell, graph):
+    assert_close(on_pyg.per_node(Weighted(2, 2), graph, cell), weighted_sums(graph), cell)
+
+
+@given_graphs()
+def test_workaround(cell, graph):
+    assert_close(on_pyg.per_node(Commented(2, 2), graph, cell), weighted_sums(graph), cell)

@@ -1,0 +1,49 @@
+"""A saved model that holds PyG's `Sequential` does not load in another process.
+
+Each `Sequential` is an instance of a class that was generated for it, in a module with a random name.
+"""
+
+import multiprocessing
+import pickle
+from concurrent.futures import ProcessPoolExecutor
+
+from torch_geometric.nn import SAGEConv, Sequential
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg, only
+
+BUG = Bug(
+    source="pyg-team/pytorch_geometric#8008",
+    symptoms=[
+        Raises(
+            "ModuleNotFoundError", r"No module named '[\w.]*[sS]equential_\w+'", on={"torch-geometric": ">=2.0,<2.6"}
+        )
+    ],
+    workaround="Save the state_dict, and load it into a model that you build again.",
+    apis=["torch_geometric.nn.Sequential"],
+    fix="pyg-team/pytorch_geometric#9369, in 2.6.0",
+)
+
+
+def build():
+    return Sequential("x, edge_index", [(SAGEConv(2, 2, aggr="add", root_weight=False), "x, edge_index -> x")])
+
+
+def run(model, graph, cell):
+    return on_pyg.per_node(lambda data: model(data.x, data.edge_index), graph, cell)
+
+
+@BUG.xfail
+@only(cpu="The class is missed before any tensor is read.", fp32="As for the device.", full="As for the device.")
+def test_reported(cell):
+    saved = pickle.dumps(on_pyg.with_unit_weights(build(), cell))
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as other_process:
+        model = other_process.submit(pickle.loads, saved).result()
+    assert_close(run(model, Graph(2, [(0, 1)], x=[[1, 2], [3, 4]]), cell), [[0, 0], [1, 2]], cell)
+
+
+@given_graphs()
+def test_workaround(cell, graph):
+    model = cell.place(build())
+    model.load_state_dict(pickle.loads(pickle.dumps(on_pyg.with_unit_weights(build(), cell).state_dict())))
+    assert_close(run(model, graph, cell), graph.reduced(sum), cell)

@@ -1,0 +1,51 @@
+"""On a CPU, a layer given a `SparseTensor` fails on features in reduced precision.
+
+PyG converts the adjacency to one of torch's CSR matrices, whose values stay float32 whatever the features are.
+"""
+
+import torch_geometric
+from torch_geometric.nn import SAGEConv
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
+
+BUG = Bug(
+    source="pyg-team/pytorch_geometric#7754",
+    symptoms=[
+        Raises(
+            "RuntimeError",
+            r"'other' to have scalar type Float.*for sparse_mm_reduce",
+            on={"torch-geometric": ">=2.3,<2.4", "torch": ">=2.0"},
+            cells=["cpu-bf16", "cpu-fp16"],
+        )
+    ],
+    workaround="Pass edge_index in place of the SparseTensor.",
+    apis=["torch_geometric.nn.SAGEConv"],
+    requires={"torch-sparse": ""},
+    fix="pyg-team/pytorch_geometric#7754, in 2.4.0",
+)
+
+
+def sparse_tensor(data):
+    return torch_geometric.typing.SparseTensor.from_edge_index(data.edge_index.flip(0), None, (len(data.x),) * 2)
+
+
+def neighbour_sums(graph, cell, adjacency):
+    conv = on_pyg.with_unit_weights(SAGEConv(2, 2, aggr="add", root_weight=False), cell)
+    return on_pyg.per_node(lambda data: conv(data.x, adjacency(data)), graph, cell)
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_close(neighbour_sums(Graph(2, [(0, 1)], x=[[1, 2], [3, 4]]), cell, sparse_tensor), [[0, 0], [1, 2]], cell)
+
+
+@BUG.xfail
+@given_graphs()
+def test_any_graph(cell, graph):
+    assert_close(neighbour_sums(graph, cell, sparse_tensor), graph.reduced(sum), cell)
+
+
+@given_graphs()
+def test_workaround(cell, graph):
+    assert_close(neighbour_sums(graph, cell, lambda data: data.edge_index), graph.reduced(sum), cell)

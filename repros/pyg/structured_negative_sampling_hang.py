@@ -1,0 +1,39 @@
+"""`structured_negative_sampling` never returns if some node links to every other.
+
+It draws again until each edge has a negative, and does not check that one exists.
+"""
+
+from torch_geometric import utils
+
+from gnnrepro import Bug, Hangs
+from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
+
+BUG = Bug(
+    source="pyg-team/pytorch_geometric#3219",
+    symptoms=[Hangs(seconds=2, on={"torch-geometric": ">=2.0"})],
+    workaround="Ask structured_negative_sampling_feasible first.",
+    apis=["torch_geometric.utils.structured_negative_sampling(contains_neg_self_loops)"],
+    only={"cpu": "It draws on the CPU.", "fp32": "Only ids are drawn.", "full": "It uses no neighbour sampler."},
+)
+
+
+def negatives(graph):
+    return utils.structured_negative_sampling(on_pyg.edge_index(graph), graph.num_nodes, False)[2].tolist()
+
+
+@BUG.xfail
+def test_reported(cell):
+    try:
+        found = negatives(Graph(3, [(0, 1), (0, 2)]))
+    except (ValueError, RuntimeError, AssertionError):
+        found = []
+    assert_equal(found, [], "the negatives of a node that has none")
+
+
+@given_graphs(Graph(3, [(0, 1), (0, 2)]), where=lambda graph: graph.edges and graph.num_nodes > 1)
+def test_workaround(cell, graph):
+    free = [set(graph.nodes) - {u} - {v for source, v in graph.edges if source == u} for u in graph.src]
+    feasible = utils.structured_negative_sampling_feasible(on_pyg.edge_index(graph), graph.num_nodes, False)
+    assert_equal(feasible, all(free), "whether it is feasible")
+    if feasible:
+        assert_equal([k for k, allowed in zip(negatives(graph), free) if k not in allowed], [], "the false negatives")

@@ -1,0 +1,57 @@
+"""After a torch upgrade, `to_hetero` fails on every model with an AttributeError from `torch.fx`.
+
+PyG's tracer borrows `List` from the imports of a private torch module, which has stopped importing it.
+"""
+
+import torch
+from torch_geometric.nn import HeteroConv, SAGEConv, to_hetero
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, meets, on_pyg
+
+BUG = Bug(
+    source="pyg-team/pytorch_geometric#9965",
+    symptoms=[
+        Raises(
+            "AttributeError",
+            r"_symbolic_trace' has no attribute 'List'",
+            on={"torch-geometric": ">=2.1,<2.7", "torch": ">=2.7"},
+        )
+    ],
+    workaround="Build the model with HeteroConv.",
+    apis=["torch_geometric.nn.to_hetero"],
+    fix="pyg-team/pytorch_geometric#9983, in 2.7.0",
+)
+
+
+class Sums(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.conv = SAGEConv(2, 2, aggr="add", root_weight=False)
+
+    def forward(self, x, edge_index):
+        return self.conv(x, edge_index)
+
+
+def run(model, graph, cell):
+    model = on_pyg.with_unit_weights(model, cell)
+    return on_pyg.per_node(lambda data: model(data.x_dict, data.edge_index_dict), graph, cell)
+
+
+@BUG.xfail
+def test_reported(cell):
+    graph = HeteroGraph({"a": 2}, {("a", "r", "a"): [(0, 1)]}, x={"a": [[1, 2], [3, 4]]})
+    assert_close(run(to_hetero(Sums(), (["a"], list(graph.edges))), graph, cell), {"a": [[0, 0], [1, 2]]}, cell)
+
+
+@BUG.xfail
+@meets("message_passing_without_destinations")
+@given_hetero_graphs()
+def test_any_graph(cell, graph):
+    assert_close(run(to_hetero(Sums(), (list(graph.x), list(graph.edges))), graph, cell), graph.reduced(sum), cell)
+
+
+@meets("message_passing_without_destinations")
+@given_hetero_graphs()
+def test_workaround(cell, graph):
+    assert_close(run(HeteroConv({key: Sums().conv for key in graph.edges}), graph, cell), graph.reduced(sum), cell)

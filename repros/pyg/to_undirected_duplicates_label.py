@@ -1,0 +1,44 @@
+"""`ToUndirected` repeats a graph's label if the graph has exactly one edge.
+
+It takes any tensor that is as long as the list of edges for an edge attribute. This was fixed once, and came back.
+"""
+
+from torch_geometric.transforms import ToUndirected
+
+from gnnrepro import Bug, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
+
+BUG = Bug(
+    source="pyg-team/pytorch_geometric#9912",
+    related=["pyg-team/pytorch_geometric#3879"],
+    symptoms=[WrongValue(on={"torch-geometric": ">=2.0,<2.0.4 || >=2.1"})],
+    workaround="Attach the label after the transform.",
+    apis=["torch_geometric.transforms.ToUndirected"],
+    only={"full": "The label belongs to the whole graph."},
+)
+
+
+def labelled(data, cell):
+    data.y = cell.tensor([7])
+    return data
+
+
+def undirected_label(graph, cell):
+    return ToUndirected()(labelled(on_pyg.structure(graph).to(cell.device), cell)).y
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_close(undirected_label(Graph(2, [(0, 1)]), cell), [7], cell, "the label")
+
+
+@BUG.xfail(when=lambda graph: len(graph.edges) == 1)
+@given_graphs(where=lambda graph: graph.edges)
+def test_any_graph(cell, graph):
+    assert_close(undirected_label(graph, cell), [7], cell, "the label")
+
+
+@given_graphs(where=lambda graph: graph.edges)
+def test_workaround(cell, graph):
+    data = labelled(ToUndirected()(on_pyg.structure(graph).to(cell.device)), cell)
+    assert_close([data.y, data.is_undirected()], [[7], True], cell)
