@@ -5,7 +5,10 @@ Node features are named "x" and edge weights "w". Pass tensors of your own as `x
 
 from __future__ import annotations
 
-from typing import Any, Callable
+import importlib
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Callable, Iterator
 
 import dgl
 import torch
@@ -32,6 +35,7 @@ def structure(graph: Graph | HeteroGraph, device: str = "cpu", idtype: Any = tor
 
 
 def whole(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> Any:
+    _refuse_unsafe(cell)
     g = structure(graph, cell.device)
     x, w = features(x, graph.x, cell), features(w, graph.w, cell)
     if isinstance(graph, HeteroGraph):
@@ -44,18 +48,21 @@ def whole(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> Any:
     return g
 
 
-def loader(g: Any, seeds: Any, fanouts: list[int], batch_size: int) -> Any:
+def loader(g: Any, seeds: Any, fanouts: list[int], batch_size: int, **options: Any) -> Any:
     """DGL's loader with its neighbour sampler, under the names that this release has for them."""
     if not _has_blocks():
         raise NotRun("DGL 0.4 samples NodeFlows, not blocks")
     loading = dgl.dataloading
-    sampler = getattr(loading, "NeighborSampler", None) or loading.MultiLayerNeighborSampler
-    data_loader = getattr(loading, "DataLoader", None) or loading.NodeDataLoader
-    return data_loader(g, seeds, sampler(fanouts), batch_size=batch_size, shuffle=False, drop_last=False)
+    if hasattr(loading, "NeighborSampler"):
+        return loading.DataLoader(g, seeds, loading.NeighborSampler(fanouts), batch_size=batch_size, **options)
+    # Before 0.8, `DataLoader` is torch's, and a block has the graph's edge ids only on request.
+    sampler = loading.MultiLayerNeighborSampler(fanouts, return_eids=True)
+    return loading.NodeDataLoader(g, seeds, sampler, batch_size=batch_size, **options)
 
 
 def blocks(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> list[Any]:
     """One-hop blocks with all neighbours, which together have every node as a destination once."""
+    _refuse_unsafe(cell)
     x, w = features(x, graph.x, cell), features(w, graph.w, cell)
     g = structure(graph)
     if isinstance(graph, HeteroGraph):
@@ -63,7 +70,7 @@ def blocks(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> list[Any]:
     else:
         seeds, count = seed_order(graph.num_nodes), graph.num_nodes
         x, w = {"_N": x}, {("_N", "_E", "_N"): w}  # DGL's names for the only types.
-    batches = iter(loader(g, seeds, [-1], half_of(count)))
+    batches = (batch for batch in loader(g, seeds, [-1], half_of(count)))  # An old loader's iterator is no iterable.
     with threads(2):  # From DGL 2.1 the sampler takes its fused path only with several threads: use both paths.
         sampled = [next(batches)]
     found = [batch[-1][0].to(cell.device) for batch in [*sampled, *batches]]
@@ -76,6 +83,46 @@ def blocks(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> list[Any]:
     return found
 
 
+def parts(graph: Any, cell: Cell) -> list[Any]:
+    """The blocks in a sampled cell, and otherwise the whole graph alone."""
+    return blocks(graph, cell) if cell.sampled else [whole(graph, cell)]
+
+
+def edge_list(g: Any, **options: Any) -> list[tuple[int, int]]:
+    """`g.edges(**options)` as (source, destination) pairs."""
+    src, dst = g.edges(**options)
+    return list(zip(src.tolist(), dst.tolist()))
+
+
+def sparse_library() -> Any:
+    """`dgl.sparse`, which a wheel has only for the torch releases that it was built for."""
+    try:
+        return importlib.import_module("dgl.sparse")
+    except FileNotFoundError:  # A report of its own holds DGL to loading it.
+        raise NotRun("this DGL has no sparse library for this torch") from None
+
+
+def require_gnu_openmp() -> None:
+    """Which OpenMP is loaded depends on how DGL was installed, and not on its version."""
+    maps = Path("/proc/self/maps")
+    loaded = maps.read_text() if maps.exists() else ""
+    if "libgomp" not in loaded or "libomp" in loaded or "libiomp" in loaded:
+        raise NotRun("this stack's OpenMP is not GNU's")
+
+
+@contextmanager
+def _softmax_refusal() -> Iterator[None]:
+    """DGL 0.8 and 0.9 refuse bfloat16 in `edge_softmax` with words of its own."""
+    words = "edge_softmax out data must be float type"
+    try:
+        yield
+    except dgl.DGLError as error:
+        if words in str(error):
+            raise NotRun(f"precision refused: {words}") from None
+        raise
+
+
+@_softmax_refusal()
 def per_node(layer: Layer, graph: Any, cell: Cell, x: Any = None, w: Any = None) -> Any:
     """`layer(g)` gives a row for each destination node of `g`; this gives one for each node of the graph.
 
@@ -93,6 +140,7 @@ def per_node(layer: Layer, graph: Any, cell: Cell, x: Any = None, w: Any = None)
     return by_type(found, pieces, graph.num_nodes)
 
 
+@_softmax_refusal()
 def per_edge(layer: Layer, graph: Any, cell: Cell, x: Any = None, w: Any = None) -> Any:
     """The same for a row for each edge. On a HeteroGraph both are dicts by relation."""
     if not cell.sampled:
@@ -155,6 +203,12 @@ def node_flows(g: Any, batch_size: int, fanout: int) -> Any:
 def _out(data: Any, count: int, fields: dict[str, Any]) -> Any:
     # Where there is no edge, DGL skips the functions and writes nothing.
     return data["out"] if "out" in data else next(iter(fields.values()))[:count] * 0
+
+
+def _refuse_unsafe(cell: Cell) -> None:
+    # Expecting the wrong values would not do: the kernels write past their buffers, and spoil the tests that follow.
+    if cell.name.startswith("cpu-fp16") and dgl.__version__.startswith(("0.6", "0.7", "0.8", "0.9")):
+        raise NotRun("this DGL takes float16 for float32 on a CPU; see fp16_cpu_spmm")
 
 
 def _has_blocks() -> bool:
