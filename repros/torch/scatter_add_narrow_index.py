@@ -11,19 +11,19 @@ from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="PyTorch forum, a thread on ScatterAddBackward returning an invalid gradient in a PyG layer",
-    related=["pytorch/pytorch#27614", "pytorch/pytorch#94336"],
+    related=["pytorch/pytorch#27614", "pytorch/pytorch#94336", "pytorch/pytorch#188843"],
     symptoms=[
         WrongValue(on={"torch": ">=1.5"}, label="forward"),
         Raises(
             "RuntimeError",
             r"ScatterAddBackward0? returned an invalid gradient at index 1 - got \[\d+, 1\] but expected shape",
-            on={"torch": ">=1.5"},
+            on={"torch": ">=1.6"},
         ),
+        Raises("RuntimeError", r"Size does not match at dimension 1", on={"torch": ">=1.5,<1.6"}),
     ],
     workaround="Expand the index to the shape of the source: index.view(-1, 1).expand_as(source).",
     apis=["torch.Tensor.scatter_add_"],
     requires={"torch": ">=1.5"},  # An older torch reads past the end of the index.
-    confirmed={"torch": "1.9.0 1.10.2 2.0.1 2.3.1 2.15.0"},
 )
 
 # The data was never posted. Here 18 edges end in the five seeds of one batch, which gives the posted message.

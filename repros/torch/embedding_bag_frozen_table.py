@@ -1,0 +1,49 @@
+"""`embedding_bag` trips an internal assertion if its weights require grad and its table does not.
+
+Only the table decides whether the operator takes a path without autograd. A weighted sum over neighbours with learnt
+edge weights and fixed features meets this.
+"""
+
+import torch.nn.functional as F
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
+
+BUG = Bug(
+    source="pytorch/pytorch#136457",
+    related=["pytorch/functorch#469"],
+    symptoms=[Raises("RuntimeError", r"isDifferentiableType\(variable\.scalar_type", on={"torch": ">=1.7,<2.6"})],
+    workaround="Pass a detached table that requires grad: table.detach().requires_grad_().",
+    apis=["torch.nn.functional.embedding_bag(per_sample_weights)"],
+    fix="torch 2.6.0",
+)
+
+REPORTED = Graph(5, [(source, node) for node in range(3) for source in range(1, 5)])
+
+
+def weight_gradient(graph, cell, frozen):
+    w = cell.tensor(graph.w, requires_grad=True)
+
+    def layer(data):
+        table, (source, destination) = data.x.detach().requires_grad_(not frozen), data.edge_index
+        messages = F.embedding_bag(source.view(-1, 1), table, mode="sum", per_sample_weights=data.w.view(-1, 1))
+        return data.x.new_zeros(data.x.shape).index_add(0, destination, messages)
+
+    on_pyg.per_node_in_torch(layer, graph, cell, w=w).sum().backward()
+    return w.grad
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_close(weight_gradient(REPORTED, cell, frozen=True), [3, 2, 6, 5] * 3, cell, "the gradient")
+
+
+@BUG.xfail
+@given_graphs(where=lambda graph: graph.edges)
+def test_any_graph(cell, graph):
+    assert_close(weight_gradient(graph, cell, frozen=True), [sum(graph.x[u]) for u in graph.src], cell, "the gradient")
+
+
+@given_graphs(REPORTED, where=lambda graph: graph.edges)
+def test_workaround(cell, graph):
+    assert_close(weight_gradient(graph, cell, frozen=False), [sum(graph.x[u]) for u in graph.src], cell, "the gradient")

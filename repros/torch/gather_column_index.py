@@ -1,0 +1,51 @@
+"""`gather` with an index of one column returns elements from the wrong rows and columns.
+
+A CPU fast path copies whole rows when the index is a column expanded to the input's width. The strides of an index of
+shape [E, 1] pass that test too, so the input is read as if it had one column.
+"""
+
+from gnnrepro import Bug, WrongValue
+from gnnrepro.harness import assert_close, given_graphs, on_pyg, only
+
+BUG = Bug(
+    source="pytorch/pytorch#99595",
+    related=["pytorch/pytorch#105794"],
+    symptoms=[WrongValue(on={"torch": ">=2.0,<2.1"}, cells=["cpu-fp32", "cpu-bf16", "cpu-amp"])],
+    workaround="Cut the column out first, and select its rows: x[:, :1].index_select(0, index).",
+    apis=["torch.gather"],
+    fix="torch 2.1.0; pytorch/pytorch#99709",
+    requires={"torch": ">=1.6"},  # An older torch refuses an index that is narrower than its input.
+)
+
+
+def gathered(x, index):
+    return x.gather(0, index.view(-1, 1))
+
+
+def selected(x, index):
+    return x[:, :1].index_select(0, index)
+
+
+def first_feature_sums(take, graph, cell):
+    def layer(data):
+        source, destination = data.edge_index
+        return data.x.new_zeros(len(data.x), 1).index_add(0, destination, take(data.x, source))
+
+    return on_pyg.per_node_in_torch(layer, graph, cell)[:, 0]
+
+
+@BUG.xfail
+@only(full="The report gathers from a plain matrix.")
+def test_reported(cell):
+    assert_close(gathered(cell.tensor([[1, 2], [3, 4]]), cell.ids([1, 0])), [[3], [1]], cell)
+
+
+@BUG.xfail(when=lambda graph: graph.num_nodes > 1)
+@given_graphs(where=lambda graph: graph.edges)
+def test_any_graph(cell, graph):
+    assert_close(first_feature_sums(gathered, graph, cell), [row[0] for row in graph.reduced(sum)], cell)
+
+
+@given_graphs(where=lambda graph: graph.edges)
+def test_workaround(cell, graph):
+    assert_close(first_feature_sums(selected, graph, cell), [row[0] for row in graph.reduced(sum)], cell)

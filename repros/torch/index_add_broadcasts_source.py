@@ -1,0 +1,59 @@
+"""`index_add` takes a source with too few dimensions, which it should refuse, and fails only in backward.
+
+The CPU kernel adds the source slice by slice, which broadcasts, and the backward formula knows nothing of that.
+"""
+
+import re
+
+import torch
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import Graph, assert_close, assert_equal, given_graphs, on_pyg
+
+BUG = Bug(
+    source="pytorch/pytorch#92576",
+    related=["pytorch/pytorch#71155"],
+    symptoms=[Raises("RuntimeError", r"the number of sizes provided \(1\)", on={"torch": ">=1.5,<2.1"}, cells=["cpu"])],
+    workaround="Expand the source to the width of the output: source.view(-1, 1).expand(-1, width).",
+    apis=["torch.Tensor.index_add"],
+    fix="torch 2.1.0; pytorch/pytorch#100321",
+    requires={"torch": ">=1.5"},  # An older torch refuses the source in other words, or broadcasts in backward too.
+)
+
+REPORTED = Graph(3, [(1, 0), (1, 2)], w=[2, 4])
+
+
+def weight_gradient(graph, cell, shape):
+    """Each weight is added to both columns of its edge's destination."""
+    w = cell.tensor(graph.w, requires_grad=True)
+
+    def layer(data):
+        return torch.zeros_like(data.x).index_add(0, data.edge_index[1], shape(data.w))
+
+    return torch.autograd.grad(on_pyg.per_node_in_torch(layer, graph, cell, w=w).sum(), w)[0]
+
+
+def is_refused(graph, cell):
+    try:
+        weight_gradient(graph, cell, lambda w: w)
+    except RuntimeError as error:
+        if re.search("source tensor shape must match|different slice sizes", str(error)):
+            return True
+        raise
+    return False
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_equal(is_refused(REPORTED, cell), True, "the refusal")
+
+
+@BUG.xfail
+@given_graphs(where=lambda graph: graph.edges)
+def test_any_graph(cell, graph):
+    assert_equal(is_refused(graph, cell), True, "the refusal")
+
+
+@given_graphs(REPORTED, where=lambda graph: graph.edges)
+def test_workaround(cell, graph):
+    assert_close(weight_gradient(graph, cell, lambda w: w[:, None].expand(-1, 2)), [2] * len(graph.edges), cell)

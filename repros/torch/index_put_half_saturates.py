@@ -1,0 +1,49 @@
+"""In half precision on a CPU, `index_put(accumulate=True)` loses terms, and with it the gradient of `x[index]`.
+
+Each term is rounded into the output in turn. A node whose feature is read by thousands of edges gets a gradient of at
+most 2048 times a term in float16, and 256 times in bfloat16.
+"""
+
+import torch
+
+from gnnrepro import Bug, WrongValue
+from gnnrepro.harness import assert_close, given_graphs, on_pyg, only
+
+BUG = Bug(
+    source="pytorch/pytorch#156173",
+    pitfall=True,
+    symptoms=[WrongValue(on={"torch": ">=1.0"}, cells=["cpu-fp16", "cpu-bf16"])],
+    workaround="Index a float32 copy, so that backward accumulates in float32: x.float()[index].",
+    apis=["torch.Tensor.index_put"],
+)
+
+
+def input_gradient(graph, cell, dtype):
+    """Each edge reads its source 4096 times, at a weight of 1/4096, so the gradient is the out-degree."""
+    x = cell.tensor(graph.x, requires_grad=True)
+
+    def layer(data):
+        source, destination = data.edge_index.repeat(1, 4096)
+        messages = data.x[:, 0].to(dtype)[source].float() / 4096
+        return messages.new_zeros(len(data.x)).index_add(0, destination, messages)
+
+    on_pyg.per_node_in_torch(layer, graph, cell, x).sum().backward()
+    return x.grad[:, 0]
+
+
+@BUG.xfail
+@only(full="The report accumulates into a plain vector.")
+def test_reported(cell):
+    total = cell.tensor([0]).index_put((cell.ids([0] * 4096),), cell.tensor([1] * 4096), accumulate=True)
+    assert_close(total, [4096], cell)
+
+
+@BUG.xfail(when=lambda graph: graph.edges)
+@given_graphs(where=lambda graph: graph.edges)
+def test_any_graph(cell, graph):
+    assert_close(input_gradient(graph, cell, cell.dtype), graph.out_degrees, cell, "the gradient")
+
+
+@given_graphs(where=lambda graph: graph.edges)
+def test_workaround(cell, graph):
+    assert_close(input_gradient(graph, cell, torch.float32), graph.out_degrees, cell, "the gradient")

@@ -1,0 +1,52 @@
+"""In half precision, `scatter_add` stops adding once a sum is a few hundred or thousand times its terms.
+
+It accumulates in the dtype of its input, so 4096 ones add up to 2048 in float16 and 256 in bfloat16. The report is on
+`torch_scatter.scatter`, whose sum and mean call this operator. CUDA's atomic additions round in the same way.
+"""
+
+import torch
+
+from gnnrepro import Bug, WrongValue
+from gnnrepro.harness import assert_close, given_graphs, on_pyg, only
+
+BUG = Bug(
+    source="rusty1s/pytorch_scatter#269",
+    symptoms=[
+        WrongValue(on={"torch": "<2.1"}, cells=["cpu-fp16", "cpu-bf16"]),
+        WrongValue(on={"torch": ">=1.0"}, cells=["cuda-fp16", "cuda-bf16"]),
+    ],
+    workaround="Accumulate in float32, and cast the result back.",
+    apis=["torch.Tensor.scatter_add"],
+    fix="torch 2.1.0, on a CPU only",
+)
+
+
+def sums(values, index, count):
+    return values.new_zeros(count).scatter_add(0, index, values)
+
+
+def sums_of_parts(graph, cell, dtype):
+    """Each message is sent as 4096 equal parts."""
+
+    def layer(data):
+        source, destination = data.edge_index.repeat(1, 4096)
+        return sums((data.x.float()[:, 0][source] / 4096).to(dtype), destination, len(data.x))
+
+    return on_pyg.per_node_in_torch(layer, graph, cell).to(cell.dtype)
+
+
+@BUG.xfail
+@only(full="The report sums a plain vector.")
+def test_reported(cell):
+    assert_close(sums(cell.tensor([1] * 4096), cell.ids([0] * 4096), 1), [4096], cell)
+
+
+@BUG.xfail(when=lambda graph: any(graph.x[u][0] for u in graph.src))
+@given_graphs(where=lambda graph: graph.edges)
+def test_any_graph(cell, graph):
+    assert_close(sums_of_parts(graph, cell, cell.dtype), [row[0] for row in graph.reduced(sum)], cell)
+
+
+@given_graphs(where=lambda graph: graph.edges)
+def test_workaround(cell, graph):
+    assert_close(sums_of_parts(graph, cell, torch.float32), [row[0] for row in graph.reduced(sum)], cell)

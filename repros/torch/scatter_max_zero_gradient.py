@@ -1,0 +1,49 @@
+"""With `include_self=False`, a maximum that equals the output's initial value loses part of its gradient.
+
+Backward shares the gradient among all values that tie for the maximum, and counts the excluded initial value among
+them. Messages that are exactly 0, scattered into zeros, get 1/2 where they should get 1.
+"""
+
+import torch
+
+from gnnrepro import Bug, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
+
+BUG = Bug(
+    source="found by this suite",
+    unreported=True,
+    symptoms=[WrongValue(on={"torch": ">=1.12"})],
+    workaround="Start from a tensor of -inf, and fill the rows that no message reached afterwards.",
+    apis=["torch.Tensor.scatter_reduce(include_self)"],
+)
+
+SMALLEST = Graph(2, [(0, 1)], x=[[0, 0], [1, 1]])
+
+
+def shift_gradient(graph, cell, initial):
+    """Adding the same amount to all messages adds it to their maximum, so this is 1 for each node that has any."""
+
+    def layer(data):
+        source, destination = data.edge_index
+        shift = data.x.new_zeros(len(data.x), requires_grad=True)
+        messages = data.x[source, 0] + shift[destination]
+        out = torch.full_like(shift, initial).scatter_reduce(0, destination, messages, "amax", include_self=False)
+        return torch.autograd.grad(out, shift, torch.ones_like(out))[0]
+
+    return on_pyg.per_node_in_torch(layer, graph, cell)
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_close(shift_gradient(SMALLEST, cell, 0), [0, 1], cell, "the gradient")
+
+
+@BUG.xfail(when=lambda graph: any(graph.reduced(max)[node][0] == 0 for node in graph.dst))
+@given_graphs(SMALLEST)
+def test_any_graph(cell, graph):
+    assert_close(shift_gradient(graph, cell, 0), [min(n, 1) for n in graph.in_degrees], cell, "the gradient")
+
+
+@given_graphs(SMALLEST)
+def test_workaround(cell, graph):
+    assert_close(shift_gradient(graph, cell, -torch.inf), [min(n, 1) for n in graph.in_degrees], cell, "the gradient")
