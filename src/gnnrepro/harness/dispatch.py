@@ -42,7 +42,8 @@ class Dispatcher:
 
     def run(self, module: Module, job: Job) -> Answer:
         packages = installed_packages()
-        obstacle = self._obstacle(module.libraries_for(job.cell))
+        imports_for_itself = module.bug and module.bug.breaks_import
+        obstacle = self._obstacle(("torch",) if imports_for_itself else module.libraries_for(job.cell))
         if not obstacle and job.cell.startswith("cuda") and not self.gpu:
             obstacle = "no GPU"
         if not obstacle and module.bug and not satisfies(packages, module.bug.requires):
@@ -57,7 +58,7 @@ class Dispatcher:
         except WorkerLost as lost:
             return Answer(judging.judge_failure(lost.failure, module, expected, lost.graph))
         result = Result(**reply["result"])
-        if "CUDA error" in result.message or (module.bug and module.bug.breaks_import and result.kind):
+        if "CUDA error" in result.message or (imports_for_itself and result.kind):
             self.worker.stop()  # A failed kernel or a half-done import would spoil the tests that follow.
         return Answer(result, reply["traceback"])
 

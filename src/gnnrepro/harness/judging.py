@@ -6,7 +6,7 @@ from typing import Mapping, Sequence
 
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module
-from gnnrepro.model.packages import describe_libraries, describe_ranges
+from gnnrepro.model.packages import PYG_EXTENSIONS, describe_libraries, describe_ranges
 from gnnrepro.model.record import Symptom
 from gnnrepro.model.results import Failure, Result
 
@@ -29,6 +29,9 @@ def judge_failure(failure: Failure, module: Module, expected: Sequence[Symptom],
 
 
 def judge_success(module: Module, expected: Sequence[Symptom], packages: Mapping[str, str]) -> Result:
+    if module.bug and module.bug.breaks_import:
+        # An import that no range of versions predicts fails on some builds only, so one that works is not a fix.
+        expected = [symptom for symptom in expected if any(symptom.on.values())]
     if not expected or (module.bug and module.bug.unconfirmed):
         return Result("", results.PASSED, module.report)
     message = (
@@ -40,8 +43,10 @@ def judge_success(module: Module, expected: Sequence[Symptom], packages: Mapping
 
 
 def judge_import(library: str, failure: Failure, reports: Mapping[str, Module], packages: Mapping[str, str]) -> Result:
+    # PyG's extensions all load in the same way, so one report may explain several.
+    alike = PYG_EXTENSIONS if library in PYG_EXTENSIONS else (library,)
     for module in reports.values():
-        explains = module.bug and module.bug.breaks_import == library
+        explains = module.bug and module.bug.breaks_import in alike
         for symptom in module.bug.symptoms if module.bug and explains else ():
             if symptom.applies(packages) and symptom.matches(failure):
                 return known(failure, module.report)
