@@ -78,3 +78,18 @@ stacks:
     python: "3.11"
     conda: *pyg-lib
     pip: [torch-geometric==2.7.0]
+
+  # The next two are broken on purpose, so that the installation reports are seen to reproduce. torch works in both.
+  broken-torch2.2.1:
+    about: "Broken on purpose: a torch-sparse that was built for another torch, and a torchdata that is too new for DGL"
+    python: "3.11"
+    conda: [pytorch=2.3.1=cpu*, pytorch_sparse=0.6.18, numpy<2]
+    omit: [pytorch, libtorch]
+    pip: [torch==2.2.1, dgl==2.1.0, torchdata==0.11.0, setuptools]
+
+  broken-torch2.16.0:
+    about: "Broken on purpose: a torch that is too new for PyG, and for which DGL has no GraphBolt library"
+    python: "3.11"
+    conda: [pytorch=2.3.1=cpu*, dgl=2.3.0]
+    omit: [pytorch, libtorch, torchdata, tensorflow*, tensorboard*, keras]
+    pip: [torch==2.16.0, torch-geometric==2.8.1]

@@ -1,0 +1,47 @@
+"""`import dgl` cannot find the GraphBolt library after torch is upgraded, even by a patch release.
+
+A build of DGL 2 holds one such library for each release of torch on a fixed list, and loads it on import. Nothing in
+its requirements keeps torch on that list.
+"""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+import torch
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import assert_equal, meets
+from gnnrepro.harness.cell import NotRun
+
+BUG = Bug(
+    source="dmlc/dgl#7822",
+    related=["dmlc/dgl#7157", "dmlc/dgl#7438", "dmlc/dgl#7835"],
+    breaks_import="dgl",
+    symptoms=[
+        Raises("FileNotFoundError", r"DGL C\+\+ graphbolt library", on={"dgl": "==2.1.0", "torch": "<2.0 || >2.2.1"}),
+        Raises("FileNotFoundError", r"DGL C\+\+ graphbolt library", on={"dgl": ">=2.0,<2.4", "torch": ">=2.4"}),
+    ],
+    workaround="Install a torch that is named by a file in dgl/graphbolt: for DGL 2.1.0, one from 2.0.0 to 2.2.1.",
+    requires={"dgl": ">=0.5"},
+    only={"cpu": "An import uses no device.", "fp32": "Nothing is computed.", "full": "No graph is sampled."},
+)
+
+
+def edges_after_import():
+    import dgl
+
+    return dgl.graph(([0], [1])).number_of_edges()
+
+
+@BUG.xfail
+@meets("import_torchdata_datapipes")
+def test_reported(cell):
+    assert_equal(edges_after_import(), 1)
+
+
+@meets("import_torchdata_datapipes")
+def test_workaround(cell):
+    release = ".".join(torch.__version__.partition("+")[0].split(".")[:3])
+    if not any(Path(find_spec("dgl").origin).parent.glob(f"graphbolt/*_pytorch_{release}.*")):
+        raise NotRun("no file in dgl/graphbolt names this torch")
+    assert_equal(edges_after_import(), 1)

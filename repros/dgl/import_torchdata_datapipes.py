@@ -1,0 +1,37 @@
+"""`import dgl` fails for want of `torchdata.datapipes`.
+
+DGL 2 builds GraphBolt on datapipes and imports it always, but puts no upper bound on torchdata. torchdata 0.10 removed
+datapipes, so a fresh installation is broken.
+"""
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import assert_equal, meets, needs
+
+BUG = Bug(
+    source="dmlc/dgl#7891",
+    breaks_import="dgl",
+    symptoms=[
+        Raises("ModuleNotFoundError", r"'torchdata\.datapipes'", on={"dgl": ">=2.0,<2.4", "torchdata": ">=0.10"})
+    ],
+    workaround="Install torchdata 0.9 or older, which needs a torch older than 2.16.",
+    requires={"dgl": ">=0.5"},
+    only={"cpu": "An import uses no device.", "fp32": "Nothing is computed.", "full": "No graph is sampled."},
+)
+
+
+def edges_after_import():
+    import dgl
+
+    return dgl.graph(([0], [1])).number_of_edges()
+
+
+@BUG.xfail
+@meets("import_graphbolt_library_missing")
+def test_reported(cell):
+    assert_equal(edges_after_import(), 1)
+
+
+@meets("import_graphbolt_library_missing")
+@needs("torchdata.datapipes")
+def test_workaround(cell):
+    assert_equal(edges_after_import(), 1)
