@@ -1,0 +1,135 @@
+"""A copy of the project with a scratch suite, and venvs with stand-in libraries, to run for real."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import textwrap
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+TORCH = (ROOT / "tests" / "standins" / "torch.py").read_text()
+HEADER = """
+import torch
+from gnnrepro import *
+from gnnrepro.harness import *
+"""
+ONE_CELL = 'only={"cpu": "why", "fp32": "why", "full": "why"}'
+
+
+def metadata(name, version):
+    return f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+
+
+class Venv:
+    """Sees our pytest and Hypothesis, and whatever `install` puts in it."""
+
+    def __init__(self, path):
+        venv.create(path, symlinks=os.name != "nt")
+        self.path = path
+        self.python = path / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+        (self.site,) = path.glob("**/site-packages")
+        (self.site / "tools.pth").write_text(sysconfig.get_path("purelib"))
+
+    def install(self, name, version, source=""):
+        (self.site / f"{name}.py").write_text(source)
+        (self.site / f"{name}-{version}.dist-info").mkdir(exist_ok=True)
+        (self.site / f"{name}-{version}.dist-info" / "METADATA").write_text(metadata(name, version))
+        return self
+
+    def __fspath__(self):
+        return str(self.path)
+
+
+class Checkout:
+    def __init__(self, scratch):
+        self.scratch = scratch
+        self.root = scratch / "a checkout"
+        shutil.copytree(ROOT / "src", self.root / "src")
+        for name in ("conftest.py", "pytest.ini", "matrix.yaml"):
+            shutil.copy(ROOT / name, self.root)
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")}
+        self.env |= {"GNNREPRO_CACHE": str(scratch / "cache"), "PYTEST_XDIST_AUTO_NUM_WORKERS": "0"}
+
+    def venv(self, name="venv", torch="2.0.0", patch=""):
+        """`patch` is appended to the stand-in torch."""
+        made = Venv(self.scratch / name)
+        return made.install("torch", torch, TORCH + textwrap.dedent(patch)) if torch else made
+
+    def write(self, path, source):
+        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / path).write_text(textwrap.dedent(source))
+
+    def report(self, name, symptoms, tests, fields=ONE_CELL, folder="torch"):
+        record = f'BUG = Bug("owner/repo#1", [{symptoms}], "Avoid it.", {fields})\n'
+        self.write(f"repros/{folder}/{name}.py", f'"""The title."""{HEADER}{record}{textwrap.dedent(tests)}')
+
+    def properties(self, name, tests):
+        marked = textwrap.dedent(tests).replace("def test_", '@only(cpu="why", fp32="why", full="why")\ndef test_')
+        self.write(f"properties/{name}.py", HEADER + marked)
+
+    def pytest(self, environment, *arguments):
+        file = self.scratch / "results.json"
+        file.unlink(missing_ok=True)
+        done = self._run([environment.python, "-m", "pytest", f"--results={file}", *arguments], self.root, self.env)
+        done.results = json.loads(file.read_text()) if file.exists() else None
+        done.tests = (
+            {test["id"].split("::")[1].removesuffix("[cpu-fp32-full]"): test for test in done.results["tests"]}
+            if done.results
+            else {}
+        )
+        done.outcomes = {name: test["outcome"] for name, test in done.tests.items()}
+        return done
+
+    def command(self, *arguments):
+        return [sys.executable, "-m", "gnnrepro", *map(os.fspath, arguments)]
+
+    @property
+    def command_env(self):
+        return self.env | {"PYTHONPATH": str(self.root / "src")}
+
+    def gnnrepro(self, *arguments):
+        done = self._run(self.command(*arguments), self.scratch, self.command_env)
+        assert "Traceback" not in done.stderr
+        return done
+
+    def gate(self, *arguments):
+        file = self.scratch / "verdict.json"
+        file.unlink(missing_ok=True)
+        done = self.gnnrepro("gate", *arguments, "--json", file)
+        done.verdict = json.loads(file.read_text()) if file.exists() else None
+        return done
+
+    def publish(self, name, version, source, tag="py3-none-any"):
+        """Put a wheel on a package index on disk, which uv then uses."""
+        folder = self.scratch / "index" / name
+        folder.mkdir(parents=True, exist_ok=True)
+        info = f"{name}-{version}.dist-info"
+        with zipfile.ZipFile(folder / f"{name}-{version}-{tag}.whl", "w") as wheel:
+            wheel.writestr(f"{name}.py", source)
+            wheel.writestr(f"{info}/METADATA", metadata(name, version))
+            wheel.writestr(f"{info}/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n")
+            wheel.writestr(f"{info}/RECORD", "")
+        links = (f'<a href="{path.name}">{path.name}</a>' for path in folder.glob("*.whl"))
+        (folder / "index.html").write_text("<!DOCTYPE html>" + "\n".join(links))
+        self.env["UV_DEFAULT_INDEX"] = folder.parent.as_uri()
+
+    def publish_torch(self, version, patch="", **wheel):
+        self.publish("torch", version, TORCH + textwrap.dedent(patch), **wheel)
+
+    @staticmethod
+    def _run(command, folder, env):
+        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=300)
+        print(done.stdout, done.stderr)
+        return done
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    return Checkout(tmp_path)
