@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import Iterator, Mapping, Sequence
 
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module
 from gnnrepro.model.packages import FRAMEWORKS, describe_libraries
-from gnnrepro.model.results import Result, Run, describe_counts
+from gnnrepro.model.results import Result, Run, describe_counts, reasons_not_run
 
 _REASONS_SHOWN = 12
 
@@ -32,7 +31,7 @@ def summarise(run: Run, reports: Mapping[str, Module], verbose: bool = False) ->
         elif names:
             yield "  " + ", ".join(_labelled(reports[name], by_report[name]) for name in names)
 
-    reasons = Counter(test.message for test in run.tests if test.outcome == results.NOT_RUN and not test.is_import)
+    reasons = reasons_not_run(run.tests)
     if reasons:
         yield ""
         yield "Tests not run, by reason:"
@@ -68,11 +67,8 @@ def _state(module: Module, tests: Sequence[Result]) -> str:
 
 
 def _labelled(module: Module, tests: Sequence[Result]) -> str:
-    labels = ["pitfall"] if module.bug and module.bug.pitfall else []
     telling = [test for test in tests if test.outcome == results.KNOWN] or tests
-    labels += ["emulated"] if any(test.emulated for test in telling) else []
-    labels += ["unconfirmed"] if module.bug and module.bug.unconfirmed else []
-    return f"{module.report} ({', '.join(labels)})" if labels else module.report
+    return module.labelled(emulated=any(test.emulated for test in telling))
 
 
 def _describe_present(module: Module, tests: Sequence[Result]) -> Iterator[str]:

@@ -52,6 +52,13 @@ class Module:
     def report(self) -> str:
         return self.path.stem if self.bug else ""
 
+    def labelled(self, emulated: bool = False) -> str:
+        """The report's name as every output shows it."""
+        bug = self.bug
+        flags = {"pitfall": bug and bug.pitfall, "emulated": emulated, "unconfirmed": bug and bug.unconfirmed}
+        labels = ", ".join(label for label, holds in flags.items() if holds)
+        return f"{self.report} ({labels})" if labels else self.report
+
     def libraries_for(self, cell: str) -> tuple[str, ...]:
         extra = [self.loader] if cell.endswith("sampled") and self.loader else []
         return tuple(name for name in LIBRARIES if name in (*self.libraries, *extra))

@@ -131,6 +131,15 @@ class Bug:
         _check_ranges(dict.fromkeys([*self.confirmed, *self.clean], ""))
         check_settings([*self.only, *self.emulated])
 
+    @property
+    def link(self) -> str:
+        """Of the source, or else of a related report. A forum thread has none."""
+        for reference in (self.source, *self.related):
+            found = re.match(r"([\w.-]+/[\w.-]+)#(\d+)", reference)
+            if found:
+                return f"https://github.com/{found.group(1)}/issues/{found.group(2)}"
+        return ""
+
     def xfail(self, label: Any = "", *, when: Callable[[Any], object] | None = None) -> Any:
         """Expect the symptoms with this label, strictly. `when` says which generated inputs trigger them."""
 

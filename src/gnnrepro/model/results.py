@@ -30,7 +30,9 @@ WRONG_VALUE = "wrong_value"
 CRASH = "crash"
 HANG = "hang"
 
+# How the ids begin of the tests that are no module's.
 IMPORT_TESTS = "imports::"
+USER_TESTS = "yours:"
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,11 @@ class Result:
 
     @property
     def cell(self) -> str:
-        return self.id.rpartition("[")[2][:-1] if self.id.endswith("]") else ""
+        return self.id.rpartition("[")[2][:-1] if self.id.endswith("]") and not self.is_users else ""
+
+    @property
+    def is_users(self) -> bool:
+        return self.id.startswith(USER_TESTS)
 
     @property
     def is_import(self) -> bool:
@@ -85,12 +91,20 @@ class Run:
 
     @property
     def tested_something(self) -> bool:
-        return any(test.outcome != NOT_RUN and not test.is_import for test in self.tests)
+        return any(test.outcome != NOT_RUN and test.cell for test in self.tests)
+
+    @property
+    def ran_on_gpu(self) -> bool:
+        return any(test.outcome != NOT_RUN and test.cell.startswith("cuda") for test in self.tests)
 
 
 def describe_counts(tests: Iterable[Result]) -> str:
     counts = Counter(test.outcome for test in tests)
     return ", ".join(f"{counts[outcome]} {outcome}" for outcome in OUTCOMES if counts[outcome]) or "no tests"
+
+
+def reasons_not_run(tests: Iterable[Result]) -> Counter[str]:
+    return Counter(test.message for test in tests if test.outcome == NOT_RUN and not test.is_import)
 
 
 def run_as_json(run: Run) -> dict[str, Any]:

@@ -13,6 +13,9 @@ from gnnrepro.model.errors import BadInput, CannotTell, Exit
 # Each is a module in `commands`, imported only when it is asked for, so that a look-up starts at once.
 COMMANDS = {
     "run": "run the suite on stacks",
+    "gate": "say whether an upgrade is safe",
+    "bisect": "find the release that broke or fixed a test",
+    "nightly": "the steps of the nightly matrix",
     "stacks": "list, size, lock and remove stacks",
 }
 _INTERRUPTED = 130

@@ -19,14 +19,9 @@ _PYTEST_USAGE_ERROR = 4
 _MOST_WORKERS = "8"
 
 
-def stack_environment(stack: Stack, scratch: Path) -> dict[str, str]:
-    env = environment(stack.python)
-    if stack.ours:
-        return env | {"PYTHONNOUSERSITE": "1"}
-    # A user's environment must not gain .pyc files. Python 3.7 knows only the slower way to prevent them.
-    if any(stack.python.parents[1].glob("[Ll]ib/python3.7")):
-        return env | {"PYTHONDONTWRITEBYTECODE": "1"}
-    return env | {"PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
+def stack_environment(stack: Stack) -> dict[str, str]:
+    # A user's environment must not gain .pyc files.
+    return environment(stack.python) | {"PYTHONNOUSERSITE" if stack.ours else "PYTHONDONTWRITEBYTECODE": "1"}
 
 
 def run_suite(stack: Stack, pytest_args: Sequence[str] = (), *, quiet: bool = False) -> Run:
@@ -39,7 +34,7 @@ def run_suite(stack: Stack, pytest_args: Sequence[str] = (), *, quiet: bool = Fa
         command += ["-n", "0" if any("::" in argument for argument in pytest_args) else "auto"]
         command += [f"--maxprocesses={_MOST_WORKERS}", *_with_absolute_outputs(pytest_args), f"--results={results}"]
         command += [f"--stack-name={stack.name}", f"--stack-arguments={shlex.join(stack.arguments)}"]
-        env = stack_environment(stack, scratch) | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "TMPDIR": folder}
+        env = stack_environment(stack) | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "TMPDIR": folder}
         with log.open("wb") as output:
             code = call(command, env=env, cwd=ROOT, output=output if quiet else None)
         if results.exists():

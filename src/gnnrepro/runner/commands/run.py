@@ -55,8 +55,7 @@ def _run(source: Source, requirements: list[str], pytest_args: list[str]) -> Run
 def _exit_code(source: Source, run: Run) -> Exit:
     if any(test.outcome in (results.FIXED, *results.UNEXPLAINED) for test in run.tests):
         return Exit.FINDING
-    ran_on_gpu = any(test.cell.startswith("cuda") and test.outcome != results.NOT_RUN for test in run.tests)
-    if isinstance(source.content, Entry) and source.content.recipe.cuda and not ran_on_gpu and not run.error:
+    if isinstance(source.content, Entry) and source.content.recipe.cuda and not run.ran_on_gpu and not run.error:
         progress(f"{source.name} is a CUDA stack, and no CUDA cell ran")
         return Exit.CANNOT_TELL
     return Exit.GOOD if run.finished and run.tested_something else Exit.CANNOT_TELL

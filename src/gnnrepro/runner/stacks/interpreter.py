@@ -39,7 +39,7 @@ def python_in(prefix: Path) -> Path | None:
 
 def environment(python: Path) -> dict[str, str]:
     """Our environment variables, less those that would change what the stack's Python imports or runs."""
-    hidden = ("PYTHON", "PYTEST_", "VIRTUAL_ENV", "HYPOTHESIS_")
+    hidden = ("PYTHON", "PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTEST_XDIST_WORKER", "VIRTUAL_ENV", "HYPOTHESIS_")
     env = {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
     # A conda prefix on Windows finds its DLLs through PATH.
     folders = [folder for folder in (python.parent, python.parent / "Library" / "bin") if folder.is_dir()]

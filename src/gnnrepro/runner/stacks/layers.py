@@ -25,7 +25,7 @@ def missing_test_tools(base: Interpreter) -> list[str]:
     return [tool for tool in TEST_TOOLS if not _has(base, Requirement(tool))]
 
 
-def lay_over(name: str, base: Interpreter, requirements: Sequence[str], recipe: Recipe) -> Path:
+def lay_over(name: str, base: Interpreter, requirements: Sequence[str], recipe: Recipe, *, ours: bool) -> Path:
     """Returns the Python of a layer that adds the requirements, or the base's own if it has them all."""
     # A range, or a bare name, asks for the newest release in it, whatever is installed.
     wanted = [line for line in requirements if "==" not in line or not _has(base, Requirement(line))]
@@ -34,7 +34,9 @@ def lay_over(name: str, base: Interpreter, requirements: Sequence[str], recipe: 
         return base.python
     day = "" if all("==" in line for line in wanted) else str(date.today())
     key = digest_of([str(base.python), base.search_path, base.distributions, wanted, tools, recipe.pip_options, day])
-    built = cache.get_or_build(key, name, lambda prefix: _fill(name, base, [*wanted, *tools], recipe, prefix))
+    # No bytecode is written while a user's environment runs, so a layer over one gets it now.
+    flags = [] if ours else ["--compile-bytecode"]
+    built = cache.get_or_build(key, name, lambda prefix: _fill(name, base, [*wanted, *tools], recipe, prefix, flags))
     return python_in(built.folder) or built.folder
 
 
@@ -43,7 +45,9 @@ def _has(base: Interpreter, requirement: Requirement) -> bool:
     return bool(base_version(version)) and requirement.specifier.contains(version, prereleases=True)
 
 
-def _fill(name: str, base: Interpreter, wanted: list[str], recipe: Recipe, prefix: Path) -> dict[str, Any]:
+def _fill(
+    name: str, base: Interpreter, wanted: list[str], recipe: Recipe, prefix: Path, flags: list[str]
+) -> dict[str, Any]:
     pypi.uv(["venv", "--no-project", "--python", base.python, prefix], f"{name}: cannot make a venv")
     python = python_in(prefix) or prefix
     below = [folder for folder in base.search_path if Path(folder).name in ("site-packages", "dist-packages")]
@@ -71,7 +75,7 @@ def _fill(name: str, base: Interpreter, wanted: list[str], recipe: Recipe, prefi
         for pin in pins
         if name_in(pin) in changing or not _has(base, Requirement(pin)) or (new_torch and pin.startswith(_BESIDE_TORCH))
     ]
-    pypi.install(name, recipe, fresh, python)
+    pypi.install(name, recipe, fresh, python, *flags)
     if new_torch:
         _check_dgl_matches(name, inspect(python))
     return {"base": str(base.prefix)}

@@ -29,7 +29,7 @@ class Stack:
     python: Path
     arguments: tuple[str, ...]
     ours: bool  # We built all of it, so we may write to it, and trust that it has not changed.
-    recipe: Recipe  # Where its packages come from.
+    project: Path | None
 
 
 def check_requirements(lines: Sequence[str]) -> list[str]:
@@ -49,27 +49,29 @@ def check_requirements(lines: Sequence[str]) -> list[str]:
 def prepare(source: Source, requirements: Sequence[str] = ()) -> Stack:
     name = redact(" ".join([source.name, *(f"+ {line}" for line in requirements)]))
     arguments = (*source.arguments, *(redact(f"--with={line}") for line in requirements))
-    base, recipe, lock = _base(source)
+    base, recipe, lock = base_of(source)
     before = base.distributions
-    if requirements and lock is None and set(map(name_in, requirements)) & set(conda_changes.COMPILED):
-        recipe, lock = conda_changes.recipe_of_prefix(base) or (recipe, None)
-    changed, for_pip = conda_changes.change(name, recipe, lock, requirements) if lock else (None, list(requirements))
+    changed, for_pip = conda_changes.change(name, recipe, lock, requirements)
     if changed:
         base = inspect(build(name, changed)[0])
-    python = lay_over(name, base, for_pip, recipe)
+    ours = isinstance(source.content, Entry | Recipe)
+    python = lay_over(name, base, for_pip, recipe, ours=ours)
     if requirements:
         _say_what_changed(name, before, inspect(python).distributions)
-    return Stack(name, python, arguments, isinstance(source.content, Entry | Recipe), recipe)
+    project = source.content.folder if isinstance(source.content, Project) else None
+    return Stack(name, python, arguments, ours, project)
 
 
-def _base(source: Source) -> tuple[Interpreter, Recipe, Lock | None]:
+def base_of(source: Source) -> tuple[Interpreter, Recipe, Lock]:
+    """The source as it stands: built if need be, with where its packages come from."""
     content = source.content
     if isinstance(content, Run):
         raise BadInput(f"{source.arguments[0]}: a results file holds no environment to run or change")
     if isinstance(content, Interpreter):
-        return content, Recipe(""), None
+        recipe, lock = conda_changes.recipe_of_prefix(content) or (Recipe(""), Lock())
+        return content, recipe, lock
     if isinstance(content, Project):
-        return inspect(build_project(source.name, content)), Recipe(""), None
+        return inspect(build_project(source.name, content)), Recipe("", pip_options=content.indexes()), Lock()
     if isinstance(content, Entry):
         recipe, locked = content.recipe, content.lock(conda.platform())
     else:

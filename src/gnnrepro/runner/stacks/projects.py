@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import tomli
+
 from gnnrepro.model.errors import BadInput, CannotTell
 from gnnrepro.model.files import read_text
 from gnnrepro.runner.processes import capture, progress
@@ -19,6 +21,33 @@ from gnnrepro.runner.stacks.recipe import digest_of
 class Project:
     folder: Path
     lock: str
+
+    def indexes(self) -> tuple[str, ...]:
+        """Where `--with` looks too: the indexes and pages of wheels that the project names."""
+        path = self.folder / "pyproject.toml"
+        try:
+            tools = tomli.loads(read_text(path)).get("tool", {})
+        except tomli.TOMLDecodeError as error:
+            raise BadInput(f"{path}: not valid TOML: {error}") from None
+        indexes = [*tools.get("uv", {}).get("index", []), *tools.get("poetry", {}).get("source", [])]
+        options = [
+            f"{_option_for(index)} {self._located(index['url'])}"
+            for index in indexes
+            if "url" in index and not index.get("explicit") and index.get("priority") != "explicit"
+        ]
+        return (
+            *options,
+            *(f"--find-links {self._located(link)}" for link in tools.get("uv", {}).get("find-links", [])),
+        )
+
+    def _located(self, link: str) -> str:
+        return link if "://" in link else (self.folder / link).as_uri()
+
+
+def _option_for(index: dict[str, Any]) -> str:
+    if index.get("format") == "flat":
+        return "--find-links"
+    return "--index-url" if index.get("default") or index.get("priority") == "primary" else "--extra-index-url"
 
 
 def project_in(folder: Path) -> Project | None:
@@ -44,10 +73,10 @@ def _install(name: str, project: Project, prefix: Path) -> dict[str, Any]:
     progress(f"{name}: installing from its {project.lock}")
     failure = f"{name}: cannot be installed from its {project.lock}"
     if project.lock == "uv.lock":
-        uv(["sync", "--frozen"], failure, cwd=project.folder, UV_PROJECT_ENVIRONMENT=str(prefix))
+        uv(["sync", "--frozen", "--compile-bytecode"], failure, cwd=project.folder, UV_PROJECT_ENVIRONMENT=str(prefix))
         return {}
     uv(["venv", prefix], failure, cwd=project.folder)
-    install = ["install", "--no-interaction", "--no-ansi"]
+    install = ["install", "--compile", "--no-interaction", "--no-ansi"]
     if poetry := shutil.which("poetry"):
         capture([poetry, *install], failure, cwd=project.folder, env={**os.environ, "VIRTUAL_ENV": str(prefix)})
     else:

@@ -43,12 +43,12 @@ def choose(
         return (*chosen.read_text(encoding="utf-8").splitlines(), *extensions)
 
 
-def install(name: str, recipe: Recipe, pins: Sequence[str], python: Path) -> None:
+def install(name: str, recipe: Recipe, pins: Sequence[str], python: Path, *flags: str) -> None:
     """Install exactly these pins. PyG's extensions come last, since building one imports torch."""
     extensions = [pin for pin in pins if name_in(pin) in PYG_EXTENSIONS]
     if plain := [pin for pin in pins if pin not in extensions]:
         progress(f"{name}: installing {len(plain)} pip packages")
-        _install(recipe, plain, python, [], f"{name}: pip packages could not be installed")
+        _install(recipe, plain, python, flags, f"{name}: pip packages could not be installed")
     if extensions:
         torch = inspect(python).distributions.get("torch")
         progress(f"{name}: installing {', '.join(extensions)}; without a wheel, compiling takes ten minutes or more")

@@ -1,0 +1,84 @@
+"""A script for `gate --only`: prints, for each API named, the names that its Python code can reach.
+
+It follows names in bytecode, so it errs towards too many, which makes the gate stricter and never laxer.
+"""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import json
+import sys
+from types import CodeType, ModuleType
+from typing import Any, Iterator
+
+_FOLLOWED = ("dgl", "torch_geometric", "torch_sparse", "torch_scatter")
+_HOMES = (
+    *(f"torch_geometric.{part}" for part in ("nn", "nn.aggr", "utils", "loader", "transforms", "data")),
+    *(f"dgl{part}" for part in ("", ".nn.pytorch", ".ops", ".function", ".dataloading", ".sampling", ".DGLGraph")),
+    *(f"torch{part}" for part in ("", ".Tensor", ".nn", ".nn.functional", ".sparse")),
+)
+
+
+def _find(dotted: str) -> Any:
+    found, parts = None, dotted.split(".")
+    for depth, part in enumerate(parts, 1):
+        try:
+            found = getattr(found, part) if hasattr(found, part) else importlib.import_module(".".join(parts[:depth]))
+        except BaseException:  # Absent or broken; the run itself reports a broken import.
+            return None
+    return found
+
+
+def _is_followed(thing: Any) -> bool:
+    module = thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", None)
+    return str(module).split(".")[0] in _FOLLOWED
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)
+
+
+def _reachable(starts: list[Any]) -> set[str]:
+    names: set[str] = set()
+    seen, pending = {}, list(starts)
+    while pending:
+        thing = pending.pop()
+        if id(thing) in seen or isinstance(thing, ModuleType) or not _is_followed(thing):
+            continue
+        seen[id(thing)] = thing
+        if inspect.isclass(thing):
+            names.add(thing.__name__)
+            members = [getattr(item, "fget", getattr(item, "__func__", item)) for item in vars(thing).values()]
+            # A layer only checks for a graph class: of that, it runs just the methods that it names.
+            is_container = thing.__name__.endswith(("Graph", "Block", "Data", "Tensor", "Index"))
+            pending += thing.__bases__ if is_container and thing not in starts else [*thing.__bases__, *members]
+        elif inspect.isfunction(thing):
+            function = inspect.unwrap(thing)
+            used = set(_names_in(function.__code__)) if inspect.isfunction(function) else set()
+            names |= used
+            known = [thing.__globals__.get(name, getattr(function, "__globals__", {}).get(name)) for name in used]
+            owners = [item for item in known if isinstance(item, ModuleType) and _is_followed(item)]
+            owners += [_find("dgl.DGLGraph")] if thing.__module__.startswith("dgl") else []
+            pending += [*known, *(vars(owner).get(name) for owner in owners if owner for name in used)]
+    return names
+
+
+def main(apis: list[str]) -> None:
+    reached = {}
+    for api in apis:
+        places = [api] if "." in api or api in (*_FOLLOWED, "torch") else [f"{home}.{api}" for home in _HOMES]
+        starts = [thing for thing in map(_find, places) if thing is not None]
+        members = [item for start in starts if isinstance(start, ModuleType) for item in vars(start).values()]
+        if starts:
+            reached[api] = sorted(_reachable(starts + members) | {api.rpartition(".")[2]})
+    print()
+    print(json.dumps(reached))
+
+
+if __name__ == "__main__":
+    del sys.path[0]  # This folder, whose modules must not stand in for others.
+    main(sys.argv[1:])

@@ -1,0 +1,89 @@
+"""The search for the release at which a test's behaviour changes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from gnnrepro.model import results
+from gnnrepro.model.errors import CannotTell
+from gnnrepro.model.results import Result, Run
+
+# Runs test ids, each on its input, with one release. It raises CannotTell if that cannot be installed.
+Attempt = Callable[[str, dict[str, str]], Run]
+_TESTS_FOLLOWED = 4
+
+
+@dataclass
+class Bisection:
+    """`last_good` and `first_bad` are neighbours, counted from the good end; for a fix, that is the newer one."""
+
+    last_good: str = ""
+    first_bad: str = ""
+    runs: int = 0
+    steps: dict[str, str] = field(default_factory=dict)  # "good" or "bad", for each release that was judged.
+    skipped: dict[str, str] = field(default_factory=dict)  # Why not, for each that was not.
+    unjudged: list[str] = field(default_factory=list)  # Skipped, and between the two.
+    failure: str = ""
+
+
+def bisect(releases: Sequence[str], tests: Sequence[str], attempt: Attempt, say: Callable[[str], None]) -> Bisection:
+    """`releases` go from the good end to the bad end."""
+    found = Bisection(runs=2)
+    good, bad = 0, len(releases) - 1
+    at_bad = attempt(releases[bad], dict.fromkeys(tests, ""))
+    broken_import = _broken_import(at_bad, tests)
+    failing = [test for test in at_bad.tests if test.id in tests and test.kind]
+    if not failing and not broken_import:
+        raise CannotTell(f"it does not fail on the bad end, {releases[bad]}: {_account(at_bad, tests)}")
+    inputs = {test.id: test.graph for test in failing} or dict.fromkeys(tests, "")
+    at_good = attempt(releases[good], inputs)
+    right = [test.id for test in at_good.tests if test.id in inputs and test.outcome in results.BEHAVED_RIGHT]
+    if not right:
+        raise CannotTell(f"it does not behave right on the good end, {releases[good]}: {_account(at_good, tests)}")
+    inputs = {test_id: inputs[test_id] for test_id in right[:_TESTS_FOLLOWED]}
+    found.steps = {releases[bad]: "bad", releases[good]: "good"}
+    found.failure = next(
+        test.message for test in [*failing, broken_import] if test and (test.id in inputs or test.is_import)
+    )
+    say(f"{releases[good]} is good and {releases[bad]} is bad, with {len(releases) - 2} releases between them")
+
+    while between := [place for place in range(good + 1, bad) if releases[place] not in found.skipped]:
+        place = between[len(between) // 2]
+        release = releases[place]
+        try:
+            run = attempt(release, inputs)
+            found.runs += 1
+            failure = _failure_in(run, list(inputs), count_imports=not failing)
+        except CannotTell as error:
+            found.skipped[release] = " ".join(str(error).split())
+            say(f"{release} is skipped: {found.skipped[release][:300]}")
+            continue
+        found.steps[release] = "bad" if failure else "good"
+        say(f"{release} is {found.steps[release]}")
+        if failure:
+            bad, found.failure = place, failure.message
+        else:
+            good = place
+    found.last_good, found.first_bad, found.unjudged = releases[good], releases[bad], list(releases[good + 1 : bad])
+    return found
+
+
+def _failure_in(run: Run, tests: Sequence[str], count_imports: bool) -> Result | None:
+    """A broken import is the failure only if it was at the bad end too; otherwise it hides the answer."""
+    own = [test for test in run.tests if test.id in tests]
+    failure = next((test for test in own if test.kind), _broken_import(run, tests) if count_imports else None)
+    if not failure and not any(test.outcome in results.BEHAVED_RIGHT for test in own):
+        raise CannotTell(_account(run, tests))
+    return failure
+
+
+def _broken_import(run: Run, tests: Sequence[str]) -> Result | None:
+    if any(test.id in tests and test.message.endswith(" does not import") for test in run.tests):
+        return next((test for test in run.tests if test.is_import and test.kind), None)
+    return None
+
+
+def _account(run: Run, tests: Sequence[str]) -> str:
+    own = [test for test in run.tests if test.id in tests]
+    telling = next((test for test in own if test.kind), own[0] if own else None)
+    reason = telling.message.partition("\n")[0] if telling else ""
+    return results.describe_counts(own) + (f" ({reason})" if reason else "")

@@ -1,0 +1,125 @@
+"""Run the suite on two stacks, and say whether moving from the first to the second is safe."""
+
+import re
+from argparse import ArgumentParser, Namespace
+from datetime import date
+from pathlib import Path
+
+from gnnrepro.model import results
+from gnnrepro.model.errors import BadInput, CannotTell, Exit
+from gnnrepro.model.files import check_writable, write_json, write_text
+from gnnrepro.model.results import Run
+from gnnrepro.model.suite import suite_hash
+from gnnrepro.runner.commands import options
+from gnnrepro.runner.documents import Heading, as_markdown, as_text
+from gnnrepro.runner.gate import printing, scope, user_tests
+from gnnrepro.runner.gate.changes import changes_between
+from gnnrepro.runner.gate.repeating import settle
+from gnnrepro.runner.gate.sides import Side
+from gnnrepro.runner.gate.verdict import Verdict, decide, why_incomparable, why_unusable
+from gnnrepro.runner.gate.waivers import Waiver, read_waivers
+from gnnrepro.runner.stacks.preparing import check_requirements
+from gnnrepro.runner.stacks.projects import Project
+from gnnrepro.runner.stacks.sources import read_source
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("baseline", metavar="BASELINE", help=f"{options.STACK_HELP}; or a results file")
+    add("candidate", nargs="?", metavar="CANDIDATE", help="the same; by default the baseline, changed by --with")
+    options.add_with(parser)
+    add("--tests", type=Path, metavar="PATH", help="gate your own pytest tests too")
+    add("--only", action="append", default=[], metavar="API", help="block only on this API and what it calls")
+    add("--require", choices=["cuda"], type=str.lower, help="give no pass unless CUDA cells ran on both stacks")
+    add("--waivers", type=Path, metavar="FILE", help="findings that you have accepted")
+    add("--json", type=Path, metavar="FILE", help="write the verdict as JSON")
+    add("--markdown", type=Path, metavar="FILE", help="write the verdict as Markdown")
+    options.add_matrix(parser)
+
+
+def main(args: Namespace) -> Exit:
+    baseline, candidate = _read_sides(args)
+    waivers = read_waivers(args.waivers) if args.waivers else []
+    inputs = [Path(name).resolve() for name in (args.baseline, args.candidate, args.waivers) if name]
+    for path in filter(None, (args.json, args.markdown)):
+        check_writable(path)
+        if path.resolve() in inputs:
+            raise BadInput(f"{path}: is also an input or the other output, and would be overwritten")
+        inputs.append(path.resolve())
+    today = date.today()
+    try:
+        verdict = _judge(baseline, candidate, waivers, today, args)
+    except CannotTell as error:
+        verdict = Verdict(baseline.run, candidate.run, [str(error)])
+
+    blocks = list(printing.describe(verdict, candidate.rerun_line, today))
+    if args.json:
+        write_json(args.json, printing.as_json(verdict, candidate.rerun_line, today))
+    if args.markdown:  # A page is read from its top, and a terminal from its end.
+        write_text(args.markdown, as_markdown([Heading(printing.headline(verdict)), *blocks[:-1]]))
+    print(as_text(blocks), end="")
+    return verdict.exit_code
+
+
+def _read_sides(args: Namespace) -> tuple[Side, Side]:
+    requirements = check_requirements(args.requirements)
+    if args.candidate is None and not requirements:
+        raise BadInput("gate needs a CANDIDATE, or --with REQUIREMENT to make one from the baseline")
+    names = (args.baseline, args.baseline if args.candidate is None else args.candidate)
+    sources = [read_source(name, args.matrix) for name in names]
+    files = [isinstance(source.content, Run) for source in sources]
+    if requirements and files[1]:
+        raise BadInput(f"{names[1]}: --with needs a stack to change, and this is a results file")
+    if args.tests and any(files):
+        raise BadInput("--tests needs two stacks to run in, and a results file is not one")
+    if args.only and all(files):
+        raise BadInput("--only needs a stack in which to find what the API calls, and both sides are results files")
+    for api in args.only:
+        if not re.fullmatch(r"[A-Za-z_]\w*(\.\w+)*", api):
+            raise BadInput(f"--only {api}: not a name such as GATConv or dgl.nn.SAGEConv")
+    for source in sources if args.tests else ():
+        project = source.content.folder if isinstance(source.content, Project) else None
+        if not Path(*user_tests.locate(args.tests, project)).exists():
+            raise BadInput(f"--tests {args.tests}: no such file or folder")
+    return Side(sources[0], (), args.tests), Side(sources[1], requirements, args.tests)
+
+
+def _judge(baseline: Side, candidate: Side, waivers: list[Waiver], today: date, args: Namespace) -> Verdict:
+    sides = {"baseline": baseline, "candidate": candidate}
+    if doubts := _doubts_about_files(sides):
+        return Verdict(baseline.run, candidate.run, doubts)
+    for side in sides.values():
+        side.build()
+    stacks = [side.stack for side in sides.values() if side.stack]
+    in_scope = scope.trace(args.only, stacks).covers if args.only else bool
+    theirs = _run_user_tests(baseline, candidate) if args.tests else ([], [])
+    for side, tests in zip(sides.values(), theirs, strict=True):
+        side.run_suite()
+        side.run.tests += tests
+    if doubts := why_incomparable(baseline.run, candidate.run):
+        return Verdict(baseline.run, candidate.run, doubts)
+    settled = settle(changes_between(baseline.run, candidate.run), baseline.replay, candidate.replay)
+    required = args.require == "cuda"
+    return decide(
+        baseline.run, candidate.run, settled, today=today, waivers=waivers, in_scope=in_scope, require_cuda=required
+    )
+
+
+def _doubts_about_files(sides: dict[str, Side]) -> list[str]:
+    """A results file that is of no use should say so before the other side has run for minutes."""
+    files = {role: side.run for role, side in sides.items() if isinstance(side.source.content, Run)}
+    doubts = [doubt for role, run in files.items() for doubt in why_unusable(role, run)]
+    if not doubts and len(files) == 1 and any(run.suite != suite_hash() for run in files.values()):
+        return [f"The {next(iter(files))}'s results are of a different suite. Run it again with this gnnrepro."]
+    return doubts
+
+
+def _run_user_tests(baseline: Side, candidate: Side) -> tuple[list[results.Result], list[results.Result]]:
+    before = baseline.run_user_tests()
+    for failure in before.uncollected.values():
+        if failure.outcome == results.FAILED:
+            raise CannotTell(f"The baseline cannot collect {baseline.tests}: {failure.message}")
+    if all(test.outcome != results.PASSED for test in before.tests.values()):
+        raise CannotTell(f"No test in {baseline.tests} passes on the baseline, so none could show a break.")
+    after = candidate.run_user_tests()
+    return list(before.tests.values()), [after.result_of(test_id) for test_id in {**before.tests, **after.tests}]

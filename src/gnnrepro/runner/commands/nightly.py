@@ -1,0 +1,47 @@
+"""The nightly's steps. `plan` prints the job matrix. `merge` joins the jobs' results and says what changed."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from gnnrepro.model.catalogue import read_reports
+from gnnrepro.model.errors import BadInput, Exit
+from gnnrepro.model.files import write_text
+from gnnrepro.runner.commands import options
+from gnnrepro.runner.documents import as_markdown, as_text
+from gnnrepro.runner.nightly import news, nights, tracker
+from gnnrepro.runner.stacks.matrix import read_matrix
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("step", choices=["plan", "merge"])
+    add("--gpu-runner", default="", metavar="LABEL", help="the runner for CUDA stacks, which are left out without one")
+    add("--results", type=Path, metavar="DIR", help="merge: the folder with STACK.json from each job")
+    add("--previous", type=Path, metavar="FILE", help="merge: the merged results of the night before, if they exist")
+    add("--out", type=Path, metavar="DIR", help="merge: where to write merged.json and issue.md")
+    add("--update-issue", action="store_true", help="merge: put issue.md into the repository's nightly issue")
+    options.add_matrix(parser)
+
+
+def main(args: Namespace) -> Exit:
+    planned = [entry for entry in read_matrix(args.matrix).values() if args.gpu_runner or not entry.recipe.cuda]
+    gpu_stacks = {entry.name for entry in planned if entry.recipe.cuda}
+    names = [entry.name for entry in planned]
+    if args.step == "plan":
+        jobs = [{"stack": name, "runner": args.gpu_runner if name in gpu_stacks else "ubuntu-latest"} for name in names]
+        print(json.dumps({"include": jobs}))
+        return Exit.GOOD
+
+    if not args.results or not args.out:
+        raise BadInput("`nightly merge` needs --results DIR and --out DIR")
+    before = nights.read_night(args.previous) if args.previous and args.previous.exists() else {}
+    night = nights.gather(args.results, names)
+    found = news.news_of(night, before, read_reports(), gpu_stacks)
+    blocks = list(news.describe(found, night, compared=bool(before)))
+    nights.write_night(args.out / "merged.json", night)
+    write_text(args.out / "issue.md", as_markdown(blocks))
+    print(as_text(blocks), end="")
+    if args.update_issue:
+        print(tracker.update_issue(args.out / "issue.md", bool(found)))
+    return Exit.FINDING if found else Exit.GOOD

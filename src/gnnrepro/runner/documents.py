@@ -1,0 +1,79 @@
+"""A few kinds of block, written as plain text or as Markdown in which every value stays text."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gnnrepro.runner.processes import redact
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Item:
+    """A line of a list, with labelled details under it and a block to copy."""
+
+    text: str
+    details: tuple[tuple[str, str], ...] = ()
+    snippet: str = ""
+
+
+Block = str | Heading | Item
+
+
+def as_text(blocks: Iterable[Block]) -> str:
+    lines = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            lines += ["", block.text]
+        elif isinstance(block, Item):
+            lines.append("  - " + block.text.replace("\n", "\n    "))
+            lines += [f"      {label}: {_one_line(value)}" for label, value in block.details]
+            lines += [f"        {line}" for line in block.snippet.splitlines()]
+        else:
+            lines.append(block)
+    return _printable("\n".join(lines).strip()) + "\n"
+
+
+def as_markdown(blocks: Iterable[Block]) -> str:
+    parts = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            parts.append(f"\n### {_escaped(block.text)}\n")
+        elif isinstance(block, Item):
+            parts.append(f"- {_escaped(block.text)}")
+            parts += [f"  - {label}: {_value(value)}" for label, value in block.details]
+            if block.snippet:
+                fence = _backticks(block.snippet, 3)
+                parts += [f"    {line}" for line in (fence, *block.snippet.splitlines(), fence)]
+        else:
+            parts.append(f"\n{_escaped(block)}\n")
+    return _printable(re.sub(r"\n{3,}", "\n\n", "\n".join(parts)).strip()) + "\n"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _printable(text: str) -> str:
+    return re.sub(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
+def _escaped(text: str) -> str:
+    escaped = re.sub(r"([\\`*_\[\]<>|~&$!#]|^[-+=])", r"\\\1", _one_line(redact(text)))
+    # GitHub would notify an @name, and link a #number or an address, in spite of backslashes.
+    return re.sub(r"(@|#|:(?=//)|www)", "\\1\N{WORD JOINER}", escaped)
+
+
+def _value(text: str) -> str:
+    if re.fullmatch(r"https://github\.com/[\w./-]+", text):
+        return text
+    ticks = _backticks(text, 1)
+    return f"{ticks} {_one_line(redact(text))} {ticks}" if text.strip() else ""
+
+
+def _backticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

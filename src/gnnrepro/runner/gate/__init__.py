@@ -1,0 +1,1 @@
+"""The upgrade gate: two runs in, a verdict out."""

@@ -1,0 +1,93 @@
+"""Changes grouped by cause: a broken import is one finding, not a thousand."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gnnrepro.model import results
+from gnnrepro.model.catalogue import Module, read_reports
+from gnnrepro.model.packages import module_name
+from gnnrepro.model.results import Result
+from gnnrepro.runner.gate.changes import Change, Effect, cause_of
+from gnnrepro.runner.stacks.recipe import digest_of
+
+
+@dataclass
+class Finding:
+    cause: str
+    changes: list[Change]  # The one that shows the cause best comes first.
+    repeated: bool = False
+
+    @property
+    def effect(self) -> Effect:
+        return self.changes[0].effect
+
+    @property
+    def example(self) -> Result:
+        return _telling_side(self.changes[0])
+
+    @property
+    def tests(self) -> list[str]:
+        return [change.after.id for change in self.changes]
+
+    @property
+    def is_broken_import(self) -> bool:
+        return self.example.is_import and bool(self.example.kind)
+
+    @property
+    def module(self) -> Module | None:
+        """The report that explains it. An unexplained failure is not its module's bug."""
+        return read_reports().get(self.example.report) if self.example.outcome == results.KNOWN else None
+
+    @property
+    def id(self) -> str:
+        """Covers the cause and the very tests, so that a waiver can never cover another failure."""
+        example = self.example
+        value = example.message if example.kind == results.WRONG_VALUE and not self.module else ""
+        parts = [self.cause, value, *sorted(f"{change.after.id} {change.after.kind}" for change in self.changes)]
+        label = example.report if self.module else re.sub(r"\W", "", example.kind) or results.NOT_RUN
+        return f"{label}-{digest_of(parts)}"
+
+    @property
+    def summary(self) -> str:
+        example, module = self.example, self.module
+        message = example.message.partition("\n")[0][:300]
+        if self.is_broken_import:
+            return f"import {example.id.removeprefix(results.IMPORT_TESTS)} fails: {message}"
+        if example.outcome == results.NOT_RUN:
+            return f"no longer runs: {message}"
+        if module:
+            emulated = all(_telling_side(change).emulated for change in self.changes)
+            return f"{module.labelled(emulated)}: {module.title}"
+        return f"{example.id.partition('[')[0]}: {message}"
+
+
+def group(changes: Iterable[Change]) -> list[Finding]:
+    changed = [change for change in changes if change.effect is not Effect.NONE]
+    broken = {change.after.id: change for change in changed if change.after.is_import and change.effect.blocks}
+    findings: dict[str, Finding] = {}
+    for change in sorted(changed, key=_clearest_first):
+        library = change.after.message.removesuffix(" does not import") if change.effect is Effect.LOST else ""
+        cause = _cause(broken.get(f"{results.IMPORT_TESTS}{module_name(library)}", change))
+        findings.setdefault(cause, Finding(cause, [])).changes.append(change)
+    return list(findings.values())
+
+
+def _telling_side(change: Change) -> Result:
+    gone = change.effect in (Effect.FIXED, Effect.NO_LONGER_TESTED)
+    return change.before if gone else change.after
+
+
+def _cause(change: Change) -> str:
+    result = _telling_side(change)
+    heading = "blocks" if change.effect.blocks else change.effect.name
+    if result.outcome == results.NOT_RUN:
+        return f"{heading}: not run: {result.message}"
+    if result.is_import:
+        return f"{heading}: {result.id}: {cause_of(result)}"
+    return f"{heading}: {result.report if result.outcome == results.KNOWN else cause_of(result)}"
+
+
+def _clearest_first(change: Change) -> tuple[bool, bool, bool, str]:
+    result = _telling_side(change)
+    return not result.is_import, bool(result.graph), "-fp32-" not in result.cell, result.id

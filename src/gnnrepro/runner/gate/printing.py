@@ -1,0 +1,137 @@
+"""A verdict for people, and as JSON."""
+
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from datetime import date
+from typing import Any
+
+from gnnrepro.model.packages import LIBRARIES, describe_libraries
+from gnnrepro.model.results import Result, Run, describe_counts, reasons_not_run
+from gnnrepro.runner.documents import Block, Heading, Item
+from gnnrepro.runner.gate import waivers
+from gnnrepro.runner.gate.changes import Effect
+from gnnrepro.runner.gate.findings import Finding
+from gnnrepro.runner.gate.verdict import Verdict
+
+RerunLine = Callable[[Result], str]
+_HEADLINES = {"pass": "PASS: nothing that was tested got worse.", "block": "BLOCK", "inconclusive": "INCONCLUSIVE"}
+_LISTS = {
+    Effect.FIXED: "Fixed",
+    Effect.CARRIED: "Carried: both stacks have these",
+    Effect.NEWLY_TESTED: "Newly tested, and failing",
+    Effect.NO_LONGER_TESTED: "Failed before, and no longer tested",
+    Effect.RETIRED: "Retired upstream",
+}
+_REASONS_SHOWN = 10
+
+
+def describe(verdict: Verdict, rerun: RerunLine, today: date) -> Iterator[Block]:
+    for role, run in (("Baseline", verdict.baseline), ("Candidate", verdict.candidate)):
+        found = f"Python {run.stack.python}, {describe_libraries(run.stack.packages)}; {describe_counts(run.tests)}"
+        yield f"{role} {run.stack.name}: {found if run.tests else 'not run'}"
+    for effect, title in _LISTS.items():
+        listed = [finding for finding in verdict.listed if finding.effect is effect]
+        if listed and effect is Effect.CARRIED:  # Dozens of them, and none is news.
+            yield Heading(f"{title} ({len(listed)})")
+            yield Item(", ".join(item.module.labelled() if item.module else item.summary for item in listed))
+        else:
+            yield from _section(title, [Item(finding.summary) for finding in listed])
+    yield from _not_tested(verdict.candidate)
+    waived = [Item(f.summary, (("Waived", f"{w.reason} (until {w.expires})"),)) for f, w in verdict.waived]
+    yield from _section("Waived", waived)
+    outside = [Item(f"Outside --only: {finding.summary}") for finding in verdict.outside_scope]
+    yield from _section("Warnings", [*outside, *map(Item, verdict.warnings)])
+    yield from _section("Flaky: did not repeat", [Item(f.summary, _details(f, verdict, rerun)) for f in verdict.flaky])
+    yield from _section("Blocking", [_blocking(finding, verdict, rerun, today) for finding in verdict.blocking])
+    yield from _section("Could not tell", list(map(Item, verdict.doubts)))
+    yield Heading(headline(verdict))
+
+
+def headline(verdict: Verdict) -> str:
+    count = len(verdict.blocking)
+    return _HEADLINES[verdict.word] + (f": {count} finding{'s' * (count > 1)}." if count else "")
+
+
+def as_json(verdict: Verdict, rerun: RerunLine, today: date) -> dict[str, Any]:
+    def entry(finding: Finding) -> dict[str, Any]:
+        bug = finding.module.bug if finding.module else None
+        return {
+            "id": finding.id,
+            "summary": finding.summary,
+            "tests": finding.tests,
+            "report": finding.module.report if finding.module else "",
+            "message": finding.example.message,
+            "graph": finding.example.graph,
+            "link": bug.link if bug else "",
+            "workaround": bug.workaround if bug else "",
+            "repeated": finding.repeated,
+            "rerun": rerun(finding.example),
+        }
+
+    return {
+        "format": 1,
+        "verdict": verdict.word,
+        "baseline": asdict(verdict.baseline.stack),
+        "candidate": asdict(verdict.candidate.stack),
+        "blocking": [entry(item) | {"waiver": waivers.ready_to_paste(item.id, today)} for item in verdict.blocking],
+        "flaky": list(map(entry, verdict.flaky)),
+        "waived": [entry(finding) for finding, _ in verdict.waived],
+        "outside_only": list(map(entry, verdict.outside_scope)),
+        **{effect.name.lower(): [entry(item) for item in verdict.listed if item.effect is effect] for effect in _LISTS},
+        "doubts": verdict.doubts,
+        "warnings": verdict.warnings,
+        "not_tested": dict(reasons_not_run(verdict.candidate.tests)),
+    }
+
+
+def rerun_in_suite(arguments: tuple[str, ...], result: Result) -> str:
+    # Any run that needs a library begins by importing it.
+    selection = ["-k", "loader or imports"] if result.is_import else [result.id]
+    graph = [f"--graph={result.graph}"] if result.graph else []
+    return shlex.join(["gnnrepro", "run", *arguments, "--", *selection, *graph])
+
+
+def version_changes(baseline: Run, candidate: Run) -> str:
+    before, after = baseline.stack.packages, candidate.stack.packages
+    changed = [name for name in sorted({*before, *after}) if before.get(name) != after.get(name)]
+    shown = [name for name in changed if name in LIBRARIES] or changed[:8]
+    pairs = (f"{name} {before.get(name, 'absent')} -> {after.get(name, 'absent')}" for name in shown)
+    return ", ".join(pairs) or f"unchanged ({describe_libraries(after)})"
+
+
+def _section(title: str, items: list[Item]) -> list[Block]:
+    return [Heading(f"{title} ({len(items)})"), *items] if items else []
+
+
+def _not_tested(run: Run) -> Iterator[Block]:
+    reasons = reasons_not_run(run.tests)
+    yield Heading("Not tested on the candidate")
+    shown = reasons.most_common(_REASONS_SHOWN)
+    yield from (Item(f"{count} tests: {reason}") for reason, count in shown)
+    if rest := reasons.total() - sum(count for _, count in shown):
+        yield Item(f"{rest} tests, for other reasons that --json lists")
+    if not any(test.is_users for test in run.tests):
+        yield Item("Your own code, which --tests PATH adds" if run.tests else "Everything")
+
+
+def _blocking(finding: Finding, verdict: Verdict, rerun: RerunLine, today: date) -> Item:
+    label = "" if finding.repeated else " [unrepeated: a results file cannot be run again]"
+    hint = ("To accept it", "paste this into the --waivers file, below its lines `format: 1` and `waivers:`")
+    details = (*_details(finding, verdict, rerun), hint)
+    return Item(finding.summary + label, details, waivers.ready_to_paste(finding.id, today))
+
+
+def _details(finding: Finding, verdict: Verdict, rerun: RerunLine) -> tuple[tuple[str, str], ...]:
+    example, bug = finding.example, finding.module.bug if finding.module else None
+    others = len(finding.tests) - 1
+    details = {
+        "Versions": version_changes(verdict.baseline, verdict.candidate),
+        "Tests": f"{example.id} {finding.effect.value}" + (f"; {others} more with it" if others else ""),
+        "Failure": example.message[:400] if bug and not finding.is_broken_import else "",
+        "Input": example.graph,
+        "Source": (bug.link or bug.source) if bug else "",
+        "Workaround": bug.workaround if bug else "",
+        "Run it again": rerun(example),
+    }
+    return tuple((label, value) for label, value in details.items() if value)

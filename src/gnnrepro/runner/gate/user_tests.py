@@ -1,0 +1,123 @@
+"""`--tests PATH`: a user's own pytest tests, in a process of their own, with their own configuration."""
+
+import json
+import shlex
+import shutil
+import tempfile
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gnnrepro.model import results
+from gnnrepro.model.files import write_json
+from gnnrepro.model.results import Result
+from gnnrepro.model.suite import PACKAGE
+from gnnrepro.runner.processes import call, last_words
+from gnnrepro.runner.running import stack_environment
+from gnnrepro.runner.stacks.preparing import Stack
+
+_PLUGIN = "gnnrepro_user_tests"
+# pytest's codes for: all passed, some failed, none collected.
+_ENDED_WELL = (0, 1, 5)
+
+
+@dataclass
+class UserRun:
+    tests: dict[str, Result] = field(default_factory=dict)
+    uncollected: dict[str, Result] = field(default_factory=dict)  # By the start of the ids that it cost.
+
+    def result_of(self, test_id: str) -> Result:
+        """A test whose file could not be collected shares that file's fate."""
+        for start, fate in self.uncollected.items():
+            if test_id not in self.tests and test_id.startswith(start):
+                return Result(test_id, fate.outcome, "", fate.message, fate.kind)
+        return self.tests.get(test_id) or Result(test_id, results.NOT_RUN, "", "not collected")
+
+
+def locate(path: Path, project: Path | None) -> tuple[Path, Path]:
+    """The folder to run in, and the tests. A project runs its own copy of a relative path, if it has one."""
+    if project and not path.is_absolute() and (project / path).exists():
+        return project, path
+    inside = project and path.resolve().is_relative_to(project)
+    return project if project and inside else Path.cwd(), path.resolve()
+
+
+def run_user_tests(stack: Stack, path: Path, wanted: Collection[str] | None = None) -> UserRun:
+    run = UserRun()
+    while True:
+        events, output = _run_once(stack, path, wanted, done=run.tests)
+        running = _take_in(events, run)
+        if any(event["event"] == "finished" and event["status"] in _ENDED_WELL for event in events):
+            return run
+        if not running:
+            run.uncollected[results.USER_TESTS] = _failure(results.USER_TESTS, _last_error(output))
+            return run
+        # The process died in this test. It costs that one, and the rest run in a new process.
+        hung = "Timeout (" in output
+        outcome, kind = (results.HUNG, results.HANG) if hung else (results.CRASHED, results.CRASH)
+        run.tests[running] = Result(running, outcome, "", "no answer in time" if hung else "the process died", kind)
+
+
+def rerun_line(stack: Stack, result: Result) -> str:
+    return shlex.join([str(stack.python), "-m", "pytest", result.id.removeprefix(results.USER_TESTS)])
+
+
+def _run_once(
+    stack: Stack, path: Path, wanted: Collection[str] | None, done: Collection[str]
+) -> tuple[list[dict[str, Any]], str]:
+    def own_ids(ids: Collection[str]) -> list[str]:
+        return [test_id.removeprefix(results.USER_TESTS) for test_id in ids]
+
+    folder, tests = locate(path, stack.project)
+    with tempfile.TemporaryDirectory(prefix="gnnrepro-") as name:
+        scratch = Path(name)
+        log, plan, printed = scratch / "events", scratch / "plan.json", scratch / "output"
+        log.touch()
+        write_json(
+            plan, {"log": str(log), "wanted": None if wanted is None else own_ids(wanted), "done": own_ids(done)}
+        )
+        shutil.copy(PACKAGE / "harness" / "user_tests_plugin.py", scratch / f"{_PLUGIN}.py")
+        env = stack_environment(stack) | {"PYTHONPATH": name, "GNNREPRO_PLAN": str(plan)}
+        command: list[str | Path] = [stack.python, "-m", "pytest", tests, "-p", _PLUGIN, "--maxfail=0"]
+        command += ["--continue-on-collection-errors", "-o", f"cache_dir={scratch / 'cache'}"]
+        with printed.open("wb") as output:
+            call(command, env=env, cwd=folder, output=output)
+        events = [json.loads(line) for line in log.read_text(encoding="utf-8").splitlines()]
+        return events, printed.read_text(encoding="utf-8", errors="replace")
+
+
+def _take_in(events: list[dict[str, Any]], run: UserRun) -> str:
+    """Returns the test that had started and not ended, if there is one."""
+    running = ""
+    for event in events:
+        test_id = results.USER_TESTS + event["id"]
+        if event["event"] == "uncollected":
+            skipped = Result(test_id, results.NOT_RUN, "", event["message"])
+            run.uncollected[test_id] = _failure(test_id, event["message"]) if event["failed"] else skipped
+        elif event["event"] == "started":
+            running = test_id
+        elif event["event"] != "finished":
+            running = "" if event["event"] == "teardown" else running
+            earlier = run.tests.get(test_id)
+            if earlier is None or earlier.outcome == results.PASSED:
+                run.tests[test_id] = _result(test_id, event)
+    return running
+
+
+def _result(test_id: str, event: dict[str, Any]) -> Result:
+    if event["outcome"] == "passed" or event["message"].startswith("[XPASS(strict)]"):
+        return Result(test_id, results.PASSED)
+    if event["outcome"] == "skipped" and not event["xfail"]:
+        return Result(test_id, results.NOT_RUN, "", event["message"])
+    return _failure(test_id, event["message"])
+
+
+def _failure(test_id: str, message: str) -> Result:
+    kind = results.WRONG_VALUE if message.startswith(("assert ", "AssertionError")) else results.RAISED
+    return Result(test_id, results.FAILED, "", message, kind)
+
+
+def _last_error(output: str) -> str:
+    errors = [line[1:].strip() for line in output.splitlines() if line.startswith("E ")]
+    return errors[-1] if errors else " ".join(last_words(output, 5).split())

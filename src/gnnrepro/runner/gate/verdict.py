@@ -1,0 +1,94 @@
+"""From findings to a verdict. Nothing here runs or prints anything."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from gnnrepro.model.errors import Exit
+from gnnrepro.model.results import NOT_RUN, Run
+from gnnrepro.runner.gate.findings import Finding
+from gnnrepro.runner.gate.repeating import Settled
+from gnnrepro.runner.gate.waivers import Waiver
+
+
+@dataclass
+class Verdict:
+    baseline: Run
+    candidate: Run
+    doubts: list[str] = field(default_factory=list)  # Why it cannot be a pass.
+    blocking: list[Finding] = field(default_factory=list)
+    flaky: list[Finding] = field(default_factory=list)
+    waived: list[tuple[Finding, Waiver]] = field(default_factory=list)
+    outside_scope: list[Finding] = field(default_factory=list)
+    listed: list[Finding] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def word(self) -> str:
+        return "block" if self.blocking else "inconclusive" if self.doubts or self.flaky else "pass"
+
+    @property
+    def exit_code(self) -> Exit:
+        return {"pass": Exit.GOOD, "block": Exit.FINDING, "inconclusive": Exit.CANNOT_TELL}[self.word]
+
+
+def why_unusable(role: str, run: Run) -> list[str]:
+    """Why nothing can be learnt from this run, if that is so."""
+    if run.error:
+        return [f"The {role} did not run. {run.error}"]
+    if not run.finished:
+        return [f"The {role}'s run did not finish."]
+    if run.selection:
+        return [f"The {role} ran only part of the suite ({'; '.join(run.selection)})."]
+    # A candidate that tests nothing because an import broke has said all that the gate needs.
+    broken_import = role == "candidate" and any(test.is_import and test.kind for test in run.tests)
+    return [] if run.tested_something or broken_import else [f"The {role}'s run tested nothing."]
+
+
+def why_incomparable(baseline: Run, candidate: Run) -> list[str]:
+    reasons = why_unusable("baseline", baseline) + why_unusable("candidate", candidate)
+    ours = [{test.id for test in run.tests if not test.is_users} for run in (baseline, candidate)]
+    if not reasons and (baseline.suite != candidate.suite or ours[0] != ours[1]):
+        return ["The two runs are of different suites. Run both again with this release of gnnrepro."]
+    return reasons
+
+
+def decide(
+    baseline: Run,
+    candidate: Run,
+    settled: Settled,
+    *,
+    today: date,
+    waivers: Sequence[Waiver] = (),
+    in_scope: Callable[[Finding], bool] = bool,
+    require_cuda: bool = False,
+) -> Verdict:
+    verdict = Verdict(baseline, candidate)
+    latest = {waiver.finding: waiver for waiver in sorted(waivers, key=lambda waiver: waiver.expires)}
+    for finding in settled.findings:
+        waiver = latest.pop(finding.id, None) if finding.effect.blocks else None
+        if not finding.effect.blocks:
+            verdict.listed.append(finding)
+        elif not finding.is_broken_import and not in_scope(finding):
+            verdict.outside_scope.append(finding)
+        elif waiver and waiver.expires >= today:
+            verdict.waived.append((finding, waiver))
+        else:
+            verdict.blocking.append(finding)
+            if waiver:
+                verdict.warnings.append(f"The waiver of {finding.id} expired on {waiver.expires}.")
+    for finding in settled.flaky:
+        (verdict.flaky if in_scope(finding) else verdict.outside_scope).append(finding)
+    verdict.warnings += [f"The waiver of {name} is unused." for name in latest]
+
+    for role, run in (("baseline", baseline), ("candidate", candidate)):
+        if require_cuda and not run.ran_on_gpu:
+            verdict.doubts.append(f"CUDA is required, and no CUDA cell ran on the {role}.")
+    if not verdict.blocking and not _tested_on_both(baseline, candidate):
+        verdict.doubts.append("No test ran on both stacks.")
+    return verdict
+
+
+def _tested_on_both(baseline: Run, candidate: Run) -> bool:
+    ran = [{test.id for test in run.tests if test.cell and test.outcome != NOT_RUN} for run in (baseline, candidate)]
+    return bool(ran[0] & ran[1])

@@ -1,0 +1,74 @@
+"""The nightly's steps, from the plan to the issue."""
+
+import json
+
+import pytest
+
+from gnnrepro.runner.nightly import tracker
+
+MATRIX = """
+format: 1
+stacks:
+  one: {python: 3.11, pip: [torch]}
+  two: {python: 3.11, pip: [torch]}
+  gpu: {python: 3.11, pip: [torch], cuda: 12.0}
+"""
+RAISING = "def double(number):\n    raise ValueError('too big')"
+
+
+def test_the_plan_has_cuda_stacks_only_where_there_is_a_runner(checkout):
+    checkout.write("matrix.yaml", MATRIX)
+    plans = [json.loads(checkout.gnnrepro("nightly", "plan", "--gpu-runner", label).stdout) for label in ("", "big")]
+    assert [job["stack"] for job in plans[0]["include"]] == ["one", "two"]
+    assert plans[1]["include"][-1] == {"stack": "gpu", "runner": "big"}
+
+
+def test_three_nights(checkout):
+    checkout.write("matrix.yaml", MATRIX)
+    tests = "@BUG.xfail\ndef test_it(cell):\n    assert_equal(torch.double(2), 4)"
+    checkout.report("bug", 'Raises("ValueError", "too big", on={"torch": "==2.0.0"})', tests)
+
+    def night(number, **stacks):
+        for name, (version, patch) in stacks.items():
+            stack = checkout.venv(f"{name}{number}", version, patch)
+            checkout.gnnrepro("run", stack, "--results", f"results{number}/{name}.json")
+        files = ["--results", f"results{number}", "--previous", f"night{number - 1}/merged.json"]
+        done = checkout.gnnrepro("nightly", "merge", *files, "--out", f"night{number}")
+        sections = (checkout.scratch / f"night{number}" / "issue.md").read_text().split("### ")[1:]
+        return done.returncode, {
+            section.partition(" (")[0]: section for section in sections if "Stacks\n" not in section
+        }
+
+    assert night(1, one=("2.0.0", RAISING), two=("2.1.0", "")) == (0, {})
+
+    code, sections = night(2, one=("2.1.0", ""), two=("2.2.0", "double = abs"))
+    assert (code, list(sections)) == (
+        1,
+        ["Broke since the night before", "Fixed upstream", "Reports that reproduce on no stack"],
+    )
+    assert "torch 2.1.0 -> 2.2.0" in sections["Broke since the night before"]
+    assert "one: bug: The title." in sections["Fixed upstream"]
+
+    code, sections = night(3, two=("2.2.0", "double = abs"))
+    assert "- two: " in sections["Failing, and no record says why"]
+    assert "- one\n" in sections["Stacks that gave no answer"]
+
+
+@pytest.mark.parametrize(
+    ("state", "news", "calls"),
+    [
+        (None, False, []),
+        (None, True, ["create"]),
+        ("OPEN", True, ["edit"]),
+        ("OPEN", False, ["edit", "close"]),
+        ("CLOSED", True, ["edit", "reopen"]),
+    ],
+)
+def test_one_issue_is_kept(monkeypatch, tmp_path, state, news, calls):
+    issues = [{"number": 1, "title": "Nightly matrix is slow", "state": "OPEN"}]
+    issues += [{"number": 2, "title": tracker.TITLE, "state": state}] if state else []
+    made = []
+    monkeypatch.setattr(tracker, "_gh", lambda *arguments: made.append(arguments) or json.dumps(issues))
+    tracker.update_issue(tmp_path / "issue.md", news)
+    assert [call[0] for call in made[1:]] == calls
+    assert all(call[1] == "2" for call in made[1:] if state)

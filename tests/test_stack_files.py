@@ -1,0 +1,128 @@
+"""Matrix, requirements, conda, waiver and results files, as people save them."""
+
+import json
+from datetime import date
+
+import pytest
+
+from gnnrepro.model.errors import BadInput
+from gnnrepro.model.results import read_run
+from gnnrepro.runner.gate.waivers import Waiver, read_waivers
+from gnnrepro.runner.processes import redact
+from gnnrepro.runner.stacks import conda_changes
+from gnnrepro.runner.stacks.matrix import read_matrix
+from gnnrepro.runner.stacks.recipe import Lock, Recipe
+from gnnrepro.runner.stacks.requirement_files import read_recipe
+
+MATRIX = "format: 1\nstacks:\n  mine:\n    python: 3.10\n    pip: [torch==2.0.1]\n"
+WAIVERS = "format: 1\nwaivers:\n- finding: a-1\n  reason: Café\n  expires: 2027-01-31\n"
+REQUIREMENTS = """
+# A comment
+--extra-index-url https://example.org/whl
+Torch==2.3.1+cu121 \\
+    --hash=sha256:00  # Another
+torch_geometric>=2.5 ; python_version > "3.8"
+-e .
+certifi @ file:///build/certifi
+"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\n\n"])
+def test_how_a_file_was_saved_changes_nothing(tmp_path, encoding, newline):
+    def saved(text):
+        (tmp_path / "file").write_bytes(text.replace("\n", newline).replace("\\\n\n", "\\\n").encode(encoding))
+        return tmp_path / "file"
+
+    assert read_matrix(saved(MATRIX))["mine"].recipe == Recipe("3.10", pip=("torch==2.0.1",))
+    assert read_waivers(saved(WAIVERS)) == [Waiver("a-1", "Café", date(2027, 1, 31))]
+    assert read_recipe(saved(REQUIREMENTS)) == Recipe(
+        "",
+        pip=("torch==2.3.1+cu121", 'torch-geometric>=2.5; python_version > "3.8"'),
+        pip_options=("--extra-index-url https://example.org/whl",),
+        flavour="cu121",
+    )
+
+
+def test_includes_and_constraints(tmp_path):
+    (tmp_path / "a.txt").write_text("-r b.txt\n-c c.txt")
+    (tmp_path / "b.txt").write_text("torch")
+    (tmp_path / "c.txt").write_text("torch<2\nflask==1")
+    assert read_recipe(tmp_path / "a.txt").pip == ("torch", "torch<2")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "environment.yml",
+            "channels: [conda-forge]\ndependencies:\n- python=3.10.4=h0\n- pytorch=2.3.1=cpu_0\n- pip:\n  - dgl==1.1.3",
+        ),
+        ("export.txt", "# conda list --export\npython=3.10.4=h0\npytorch=2.3.1=cpu_0\ndgl=1.1.3=pypi_0"),
+    ],
+)
+def test_conda_files(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert read_recipe(tmp_path / name) == Recipe(
+        "3.10", ("python=3.10.4=h0", "pytorch=2.3.1=cpu_0"), pip=("dgl==1.1.3",)
+    )
+
+
+def test_an_explicit_conda_list(tmp_path):
+    channel = "https://example.org/conda-forge"
+    files = ["linux-64/python-3.11.9-h0.conda#abc", "linux-64/pytorch-2.3.1-cuda120_0.tar.bz2", "noarch/a-b-1-0.conda"]
+    (tmp_path / "list.txt").write_text("\n".join(["@EXPLICIT", *(f"{channel}/{file}" for file in files)]))
+    pins = ("python=3.11.9=h0", "pytorch=2.3.1=cuda120_0", "a-b=1=0")
+    assert read_recipe(tmp_path / "list.txt") == Recipe("3.11", pins, cuda="12.9", channels=(channel,))
+
+
+def results(**test):
+    return json.dumps({"format": 1, "stack": {"name": "s"}, "tests": [{"id": "a", "outcome": "passed", **test}]})
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "cause"),
+    [
+        (read_recipe, "numpy\ntorch @ file:///croot/torch", "line 2: torch has no version.*pip list --format=freeze"),
+        (read_recipe, "torch\n\ndgl=1.1", "line 3: `dgl=1.1` is not a requirement"),
+        (read_recipe, "numpy", "nothing to test"),
+        (read_recipe, "-r file", "includes itself"),
+        (read_recipe, "\0\1\2\3\0\0\0", "not a text file|not valid"),
+        (read_matrix, MATRIX.replace("pip", "pipp"), "Did you mean `pip`"),
+        (read_matrix, MATRIX + "  mine: {}", "line 6.*appears twice"),
+        (read_matrix, MATRIX.replace("==", "="), "not a pip requirement"),
+        (read_matrix, MATRIX.replace("1\n", "2\n", 1), "upgrade gnn-repros"),
+        (read_waivers, WAIVERS.replace("2027-01-31", "soon"), "waiver 1: `expires`"),
+        (read_waivers, WAIVERS.replace("Café", ""), "waiver 1: `reason`"),
+        (read_run, results(outcome="fine"), "unknown outcome"),
+        (read_run, results(message=[]), "`message` of test 1 has the wrong type"),
+        (read_run, results(id=None), "test 1 lacks 'id'"),
+        (read_run, "[]", "not a results file"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_cause(tmp_path, read, text, cause):
+    (tmp_path / "file").write_text(text, encoding="utf-8")
+    with pytest.raises(BadInput, match=cause) as refusal:
+        read(tmp_path / "file")
+    assert str(tmp_path / "file") in str(refusal.value)
+
+
+def test_every_stack_that_does_not_float_is_locked_by_name_and_version():
+    for entry in read_matrix().values():
+        if not entry.recipe.floating and entry.name != "default-cuda":
+            lock = entry.lock("linux-64")
+            assert lock, f"run `gnnrepro stacks --lock {entry.name}`"
+            assert not any("://" in pin for pin in (*lock.conda, *lock.pip))
+
+
+def test_a_new_torch_keeps_its_flavour_and_frees_its_companions(monkeypatch):
+    monkeypatch.setattr(conda_changes.conda, "versions", lambda *_: {"2.3.1", "2.5.0", "2.5.1"})
+    recipe = Recipe("3.11", ("pytorch=2.3.1=cuda*", "pytorch_sparse=0.6.17", "pytorch_geometric=2.6.1"))
+    changed, for_pip = conda_changes.change("s", recipe, Lock(("pytorch=2.3.1=cuda120",)), ["torch<2.6", "numpy<2"])
+    assert changed.conda == ("pytorch_sparse", "pytorch_geometric=2.6.1", "pytorch==2.5.1 *cuda*")
+    assert for_pip == ["numpy<2"]
+
+
+def test_credentials_are_hidden():
+    text = "https://me:p@ss@example.org/simple https://example.org/t/abcd-1234-efgh/main https://example.org/a?key=1"
+    assert redact(text) == "https://****@example.org/simple https://example.org/t/****/main https://example.org/a?****"
