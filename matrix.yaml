@@ -26,6 +26,18 @@ stacks:
     cuda: "13.0"
     pip: *newest
 
+  latest:
+    about: Whatever torch and PyG are newest today
+    python: "3.12"
+    floating: releases
+    pip: [torch, torch-geometric]
+
+  pre-release:
+    about: The same, with pre-releases
+    python: "3.12"
+    floating: pre-releases
+    pip: [torch, torch-geometric]
+
   dgl0.4.1:
     about: The versions of the NodeFlow thread
     python: "3.7"
