@@ -87,11 +87,14 @@ def test_after(cell):
 def test_a_broken_import_fails_once_whatever_is_selected(checkout, source):
     checkout.report("bug", RAISES, DOUBLES, 'only={"fp32": "why"}', folder="dgl")
     checkout.properties("fine", "def test_it_too(cell):\n    assert_equal(torch.double(2), 4)")
-    done = checkout.pytest(checkout.venv().install("dgl", "2.1.0", source), "-k", "test_it", "-n", "2")
+    broken = checkout.venv().install("dgl", "2.1.0", source)
+    done = checkout.pytest(broken, "-k", "test_it", "-n", "2")
     assert [name for name, outcome in done.outcomes.items() if outcome not in ("passed", "not_run")] == ["dgl"]
     assert done.tests["test_it"]["message"] == "dgl does not import"
     assert (done.outcomes["test_it_too"], done.returncode) == ("passed", 1)
     assert "dgl is installed and does not import" in done.stdout
+    assert "Run it again: pytest imports::dgl" in done.stdout
+    assert checkout.pytest(broken, "imports::dgl").outcomes == {"dgl": done.outcomes["dgl"]}
 
 
 def test_a_record_can_explain_a_broken_import(checkout):

@@ -15,7 +15,7 @@ from gnnrepro.model import results
 from gnnrepro.model.catalogue import Check, Module, read_module
 from gnnrepro.model.cells import cell_matches
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.packages import module_name, package_name
+from gnnrepro.model.packages import package_name
 from gnnrepro.model.results import Result
 
 DISPATCHER = pytest.StashKey[Dispatcher]()
@@ -41,7 +41,11 @@ class SuiteTest(pytest.Item):
         raise NotImplementedError
 
     def rerun_line(self, result: Result) -> str:
-        raise NotImplementedError
+        option = self.config.option
+        words = [self.nodeid, *([f"--graph={result.graph}"] if result.graph else [])]
+        words += [f"--seed={option.seed}"] if option.seed else []
+        start = f"gnnrepro run {option.stack_arguments} --" if option.stack_arguments else "pytest"
+        return " ".join([start, *map(shlex.quote, words)])
 
     def runtest(self) -> None:
         dispatcher = self.config.stash[DISPATCHER]
@@ -81,13 +85,6 @@ class CellTest(SuiteTest):
                 answer.result.emulated = how
         return answer
 
-    def rerun_line(self, result: Result) -> str:
-        option = self.config.option
-        words = [self.nodeid, *([f"--graph={result.graph}"] if result.graph else [])]
-        words += [f"--seed={option.seed}"] if option.seed else []
-        start = f"gnnrepro run {option.stack_arguments} --" if option.stack_arguments else "pytest"
-        return " ".join([start, *map(shlex.quote, words)])
-
 
 class ImportTest(SuiteTest):
     """A library that is installed and does not import fails here, once."""
@@ -97,6 +94,3 @@ class ImportTest(SuiteTest):
 
     def ask(self, dispatcher: Dispatcher) -> Answer:
         return dispatcher.check_import(package_name(self.name))
-
-    def rerun_line(self, result: Result) -> str:
-        return f'python -c "import {module_name(self.name)}"'

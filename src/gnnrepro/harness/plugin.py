@@ -18,8 +18,11 @@ from gnnrepro.model.catalogue import is_module
 from gnnrepro.model.cells import cell_matches, check_settings
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import check_writable, read_json
-from gnnrepro.model.packages import LIBRARIES, PYG_EXTENSIONS, module_name
+from gnnrepro.model.packages import PYG_EXTENSIONS, module_name
+from gnnrepro.model.results import IMPORT_TEST_IDS
 from gnnrepro.model.suite import TEST_FOLDERS
+
+_CHOSEN = pytest.StashKey["dict[str, str] | None"]()
 
 
 def _count(text: str) -> int:
@@ -56,10 +59,22 @@ def pytest_configure(config: pytest.Config) -> None:
         option.graph and parse_input(option.graph)
     except (ValueError, KeyError) as error:
         raise pytest.UsageError(f"--graph is not an input as a failure prints it: {error}") from None
+    config.stash[_CHOSEN] = _chosen_tests(config)
     config.stash[DISPATCHER] = dispatcher = Dispatcher(config.rootpath, option.time_limit)
     config.add_cleanup(dispatcher.worker.close)
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Recorder(config))
+
+
+def _chosen_tests(config: pytest.Config) -> dict[str, str] | None:
+    """The only tests to run, each with its input. An import test has no file, so pytest cannot select it itself."""
+    imports = [argument for argument in config.args if argument.startswith(results.IMPORT_TESTS)]
+    if imports:
+        if imports != config.args or not set(imports) <= set(IMPORT_TEST_IDS.values()):
+            raise pytest.UsageError(f"Import tests are named by themselves: {', '.join(IMPORT_TEST_IDS.values())}")
+        config.args = []
+        return dict.fromkeys(imports, "")
+    return read_json(config.option.replay) if config.option.replay else None
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -75,7 +90,7 @@ def pytest_collection_modifyitems(
     session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
 ) -> Generator[None, Any, None]:
     yield  # After -k and its like, which must not be able to hide a broken import.
-    replay = read_json(config.option.replay) if config.option.replay else None
+    replay = config.stash[_CHOSEN]
     kept: list[pytest.Item] = []
     dropped: list[pytest.Item] = []
     for item in items:
@@ -90,8 +105,7 @@ def pytest_collection_modifyitems(
 
     needed = {name for item in kept if isinstance(item, CellTest) for name in _libraries(item)}
     imports = []
-    for library in LIBRARIES:
-        test_id = f"{results.IMPORT_TESTS}{module_name(library)}"
+    for library, test_id in IMPORT_TEST_IDS.items():
         if library in needed or test_id in (replay or ()):
             imports.append(ImportTest.from_parent(session, name=module_name(library), nodeid=test_id))
     items[:] = [*imports, *kept]

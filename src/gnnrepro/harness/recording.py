@@ -94,7 +94,7 @@ class Recorder:
     def _selection(self) -> list[str]:
         option, paths = self.config.option, self._paths()
         present = {name for name in TEST_FOLDERS if (self.config.rootpath / name).is_dir()}
-        selection = [] if "." in paths or present <= set(paths) else paths
+        selection = [] if "." in paths or present <= set(paths) else paths or ["imports"]
         for name in (*_NARROWING_OPTIONS, *_OUR_NARROWING_OPTIONS):
             if getattr(option, name, None):
                 selection.append(f"{name}={getattr(option, name)}")

@@ -9,6 +9,7 @@ from typing import Any, Iterable
 
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import check_format, read_json, write_json
+from gnnrepro.model.packages import LIBRARIES, module_name
 
 FORMAT = 1
 LIMIT_MB = 200
@@ -33,6 +34,7 @@ HANG = "hang"
 # How the ids begin of the tests that are no module's.
 IMPORT_TESTS = "imports::"
 USER_TESTS = "yours:"
+IMPORT_TEST_IDS = {library: IMPORT_TESTS + module_name(library) for library in LIBRARIES}
 
 
 @dataclass(frozen=True)

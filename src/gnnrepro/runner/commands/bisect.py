@@ -10,7 +10,7 @@ from gnnrepro.model import results
 from gnnrepro.model.catalogue import is_module, read_module, read_reports
 from gnnrepro.model.errors import BadInput, CannotTell, Exit
 from gnnrepro.model.files import check_writable, write_json
-from gnnrepro.model.packages import LIBRARIES, module_name, package_name
+from gnnrepro.model.packages import package_name
 from gnnrepro.model.results import Run
 from gnnrepro.model.suite import ROOT, TEST_FOLDERS
 from gnnrepro.runner.bisecting import Bisection, bisect
@@ -85,7 +85,7 @@ def _releases(source: Source, package: str, good: Version, bad: Version) -> list
 
 
 def _test_ids(typed: str) -> list[str]:
-    every = [f"{results.IMPORT_TESTS}{module_name(library)}" for library in LIBRARIES]
+    every = list(results.IMPORT_TEST_IDS.values())
     about_report = []
     for path in sorted(path for folder in TEST_FOLDERS for path in (ROOT / folder).rglob("*.py") if is_module(path)):
         module = read_module(path)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module, read_reports
-from gnnrepro.model.packages import module_name
 from gnnrepro.model.results import Result
 from gnnrepro.runner.gate.changes import Change, Effect, cause_of
 from gnnrepro.runner.stacks.recipe import digest_of
@@ -68,7 +67,7 @@ def group(changes: Iterable[Change]) -> list[Finding]:
     findings: dict[str, Finding] = {}
     for change in sorted(changed, key=_clearest_first):
         library = change.after.message.removesuffix(" does not import") if change.effect is Effect.LOST else ""
-        cause = _cause(broken.get(f"{results.IMPORT_TESTS}{module_name(library)}", change))
+        cause = _cause(broken.get(results.IMPORT_TEST_IDS.get(library, ""), change))
         findings.setdefault(cause, Finding(cause, [])).changes.append(change)
     return list(findings.values())
 

@@ -86,10 +86,8 @@ def as_json(verdict: Verdict, rerun: RerunLine, today: date) -> dict[str, Any]:
 
 
 def rerun_in_suite(arguments: tuple[str, ...], result: Result) -> str:
-    # Any run that needs a library begins by importing it.
-    selection = ["-k", "loader or imports"] if result.is_import else [result.id]
     graph = [f"--graph={result.graph}"] if result.graph else []
-    return shlex.join(["gnnrepro", "run", *arguments, "--", *selection, *graph])
+    return shlex.join(["gnnrepro", "run", *arguments, "--", result.id, *graph])
 
 
 def version_changes(baseline: Run, candidate: Run) -> str:
