@@ -56,9 +56,14 @@ class Finding:
         if example.outcome == results.NOT_RUN:
             return f"no longer runs: {message}"
         if module:
-            emulated = all(_telling_side(change).emulated for change in self.changes)
-            return f"{module.labelled(emulated)}: {module.title}"
+            return f"{self.name}: {module.title}"
         return f"{example.id.partition('[')[0]}: {message}"
+
+    @property
+    def name(self) -> str:
+        """As short as it can be said."""
+        emulated = all(_telling_side(change).emulated for change in self.changes)
+        return self.module.labelled(emulated) if self.module else self.summary
 
 
 def group(changes: Iterable[Change]) -> list[Finding]:

@@ -34,7 +34,7 @@ def describe(verdict: Verdict, rerun: RerunLine, today: date) -> Iterator[Block]
         listed = [finding for finding in verdict.listed if finding.effect is effect]
         if listed and effect is Effect.CARRIED:  # Dozens of them, and none is news.
             yield Heading(f"{title} ({len(listed)})")
-            yield Item(", ".join(item.module.labelled() if item.module else item.summary for item in listed))
+            yield Item(", ".join(finding.name for finding in listed))
         else:
             yield from _section(title, [Item(finding.summary) for finding in listed])
     yield from _not_tested(verdict.candidate)

@@ -1,0 +1,93 @@
+"""The lint of the real records, and what the reader refuses."""
+
+import ast
+import re
+import runpy
+
+import pytest
+
+from gnnrepro.model.catalogue import read_module, read_reports
+from gnnrepro.model.errors import BadInput
+from gnnrepro.model.packages import base_version, satisfies
+from gnnrepro.model.suite import ROOT
+
+REPORTS = read_reports()
+every_report = pytest.mark.parametrize("module", REPORTS.values(), ids=REPORTS)
+
+
+def releases(measured):
+    return [(name, version) for name, versions in measured.items() for version in versions.split()]
+
+
+def test_every_file_in_repros_is_a_report():
+    assert sorted(ROOT.glob("repros/**/*.py")) == sorted(module.path for module in REPORTS.values())
+    assert {module.path.parent.name for module in REPORTS.values()} == {"dgl", "pyg", "torch"}
+
+
+@every_report
+def test_it_reads_like_a_bug_report(module):
+    bug = module.bug
+    assert module.title.endswith(".") and module.story, "the docstring gives the symptom, then the cause"
+    assert re.fullmatch(r"[\w.-]+/[\w.-]+#\d+", bug.source) or "forum" in bug.source or bug.unreported
+    assert bug.workaround and (bug.apis or bug.breaks_import)
+    assert module.checks["test_reported"].xfail is not None
+    assert module.checks["test_workaround"].xfail is None
+    for check in module.checks.values():
+        assert all(len(why.split()) >= 3 for why in check.only.values()), "`only` gives a reason"
+
+
+@every_report
+def test_its_ranges_agree_with_what_was_measured(module):
+    bug = module.bug
+    assert bool(bug.confirmed) != bool(bug.unconfirmed)
+    assert all(base_version(version) for _, version in releases(bug.confirmed) + releases(bug.clean))
+    for name, version in releases(bug.confirmed):
+        ranges = [{name: symptom.on.get(name, "")} for symptom in bug.symptoms]
+        assert any(satisfies({name: version}, within) for within in ranges), f"{name} {version} is in no range"
+    for name, version in releases(bug.clean):
+        predicted = [symptom for symptom in bug.symptoms if symptom.applies({name: version}) and not symptom.without]
+        assert not predicted, f"{name} {version} is clean, and a range includes it"
+
+
+@every_report
+def test_each_symptom_can_show_in_a_cell_that_runs(module):
+    for symptom in module.bug.symptoms:
+        cells = [cell for check in module.checks.values() if check.xfail == symptom.label for cell in check.cells]
+        assert any(map(symptom.shows_in, cells))
+
+
+@every_report
+def test_it_fakes_nothing(module):
+    source = module.path.read_text(encoding="utf-8")
+    nodes = list(ast.walk(ast.parse(source, feature_version=(3, 7))))
+    assert not any(isinstance(node, ast.Raise) and node.exc for node in nodes)
+    assert not re.search(r"__version__|import mock|unittest|import pytest|\bif cell\.device", source)
+
+
+def test_the_catalogue_is_current():
+    made = runpy.run_path(str(ROOT / "docs" / "make_catalogue.py"))
+    assert made["PAGE"].read_text(encoding="utf-8") == made["page"](), "run `python docs/make_catalogue.py`"
+
+
+GOOD = 'BUG = Bug("s", [Raises("E", "p", on={"dgl": "<1"})], "w")\n@BUG.xfail\ndef test_it(cell): ...\n'
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"E"', "RuntimeError", "not a literal"),
+        ('"p"', '".*"', "would match any message"),
+        ('"<1"', '"1.0"', "Invalid specifier"),
+        ('"dgl"', '"pyg"', "as `torch-geometric`"),
+        ("on=", 'cells=["half"], on=', "matches no cell"),
+        ("on=", 'cells="fp16", on=', "must be a list"),
+        ("@BUG.xfail", "", "no test is marked"),
+        ("@BUG.xfail", '@BUG.xfail("typo")', "no symptom with the label"),
+        ("def test_it", "@pytest.mark.skip\ndef test_it", "has no effect here"),
+        ("def test_it(cell)", "def test_it(cell", "line 3"),
+    ],
+)
+def test_a_mistake_in_a_record_is_refused(tmp_path, old, new, cause):
+    (tmp_path / "bug.py").write_text(GOOD.replace(old, new))
+    with pytest.raises(BadInput, match=f"bug.py.*{cause}"):
+        read_module(tmp_path / "bug.py")
