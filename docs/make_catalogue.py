@@ -66,9 +66,9 @@ def page() -> str:
     lines = [
         "# Catalogue",
         "",
-        "Written from the records by `python docs/make_catalogue.py`. A range predicts; *confirmed* and *clean* name the",
-        "releases on which the module was run, on a CPU. A report counts under its worst symptom, and not at all while",
-        "it is unconfirmed.",
+        "Written from the records by `python docs/make_catalogue.py`. A range predicts; *confirmed* and *clean* name",
+        "the releases on which the module was run, on a CPU. A report counts under its worst symptom, and not at all",
+        "while it is unconfirmed.",
         "",
         *counts([module for module in modules if not module.bug.unconfirmed]),
         "",

@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from gnnrepro.model.errors import BadInput
+from gnnrepro.model.errors import BadInput, CannotTell
 from gnnrepro.model.results import read_run
 from gnnrepro.runner.gate.waivers import Waiver, read_waivers
 from gnnrepro.runner.processes import redact
@@ -117,10 +117,13 @@ def test_every_stack_that_does_not_float_is_locked_by_name_and_version():
 
 def test_a_new_torch_keeps_its_flavour_and_frees_its_companions(monkeypatch):
     monkeypatch.setattr(conda_changes.conda, "versions", lambda *_: {"2.3.1", "2.5.0", "2.5.1"})
+    monkeypatch.setattr(conda_changes.conda, "can_solve", lambda recipe: "dgl" not in recipe.conda)
     recipe = Recipe("3.11", ("pytorch=2.3.1=cuda*", "pytorch_sparse=0.6.17", "pytorch_geometric=2.6.1"))
     changed, for_pip = conda_changes.change("s", recipe, Lock(("pytorch=2.3.1=cuda120",)), ["torch<2.6", "numpy<2"])
     assert changed.conda == ("pytorch_sparse", "pytorch_geometric=2.6.1", "pytorch==2.5.1 *cuda*")
     assert for_pip == ["numpy<2"]
+    with pytest.raises(CannotTell, match="no build of dgl for pytorch"):
+        conda_changes.change("s", Recipe("3.11", ("pytorch", "dgl=2.3.0")), Lock(("pytorch=2.3.1=cpu",)), ["torch"])
 
 
 def test_credentials_are_hidden():

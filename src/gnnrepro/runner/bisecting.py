@@ -84,6 +84,6 @@ def _broken_import(run: Run, tests: Sequence[str]) -> Result | None:
 
 def _account(run: Run, tests: Sequence[str]) -> str:
     own = [test for test in run.tests if test.id in tests]
-    telling = next((test for test in own if test.kind), own[0] if own else None)
-    reason = telling.message.partition("\n")[0] if telling else ""
+    telling = [next((test for test in own if test.kind), own[0] if own else None), _broken_import(run, tests)]
+    reason = ": ".join(test.message.partition("\n")[0] for test in telling if test)
     return results.describe_counts(own) + (f" ({reason})" if reason else "")

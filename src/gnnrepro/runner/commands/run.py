@@ -12,7 +12,7 @@ from gnnrepro.runner.commands import options
 from gnnrepro.runner.processes import progress
 from gnnrepro.runner.running import run_suite
 from gnnrepro.runner.stacks.matrix import DEFAULT, Entry
-from gnnrepro.runner.stacks.preparing import check_requirements, prepare
+from gnnrepro.runner.stacks.preparing import check_requirements, name_of, prepare
 from gnnrepro.runner.stacks.sources import Source, read_source
 
 
@@ -49,7 +49,7 @@ def _run(source: Source, requirements: list[str], pytest_args: list[str]) -> Run
         return run_suite(prepare(source, requirements), pytest_args)
     except CannotTell as error:  # One stack must not hide the others.
         progress(str(error))
-        return Run(StackInfo(source.name), [], error=str(error))
+        return Run(StackInfo(name_of(source, requirements)), [], error=str(error))
 
 
 def _exit_code(source: Source, run: Run) -> Exit:

@@ -10,7 +10,7 @@ from gnnrepro.runner import running
 from gnnrepro.runner.gate import printing, user_tests
 from gnnrepro.runner.gate.repeating import Replay
 from gnnrepro.runner.processes import progress
-from gnnrepro.runner.stacks.preparing import Stack, prepare
+from gnnrepro.runner.stacks.preparing import Stack, name_of, prepare
 from gnnrepro.runner.stacks.sources import Source
 
 
@@ -18,12 +18,12 @@ class Side:
     def __init__(self, source: Source, requirements: Sequence[str], tests: Path | None) -> None:
         self.source, self.requirements, self.tests = source, requirements, tests
         self.stack: Stack | None = None
-        self.run = source.content if isinstance(source.content, Run) else Run(StackInfo(source.name), [])
+        not_yet = Run(StackInfo(name_of(source, requirements)), [])
+        self.run = source.content if isinstance(source.content, Run) else not_yet
 
     def build(self) -> None:
         if not isinstance(self.source.content, Run):
             self.stack = prepare(self.source, self.requirements)
-            self.run.stack.name = self.stack.name
 
     def run_suite(self) -> None:
         if self.stack:

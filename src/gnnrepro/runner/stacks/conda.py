@@ -50,6 +50,16 @@ def versions(package: str, recipe: Recipe) -> set[str]:
     return {str(record.version) for record in _run(_search([package], recipe), f"{package}: cannot list releases")}
 
 
+def can_solve(recipe: Recipe) -> bool:
+    async def attempt() -> bool:
+        try:
+            return bool(await _solve(recipe, ()))
+        except exceptions.SolverError:
+            return False
+
+    return _run(attempt(), "conda packages could not be listed")
+
+
 def _match_spec(spec: str) -> rattler.MatchSpec:
     try:
         return rattler.MatchSpec(spec)

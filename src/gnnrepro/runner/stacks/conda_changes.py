@@ -63,7 +63,16 @@ def change(name: str, recipe: Recipe, lock: Lock, requirements: Sequence[str]) -
         loosened = (package in COMPILED and "torch" in changes) or (spec in lock.conda and package not in LIBRARIES)
         if package not in changes and package != "libtorch":
             specs.append(re.split(r"[=<>! ]", spec)[0] if loosened else spec)
+    if "torch" in changes:
+        _check_companions(name, recipe, changes["torch"], [spec for spec in specs if name_in(spec) in COMPILED])
     return replace(recipe, conda=(*specs, *changes.values()), prefer=lock), for_pip
+
+
+def _check_companions(name: str, recipe: Recipe, torch: str, companions: Sequence[str]) -> None:
+    """The solver would say the same, in a page of conflicts."""
+    lacking = [name_in(spec) for spec in companions if not conda.can_solve(replace(recipe, conda=(torch, spec)))]
+    if lacking:
+        raise CannotTell(f"{name}: conda has no build of {' or '.join(lacking)} for {torch} on Python {recipe.python}")
 
 
 def _newest_on_conda(line: str, recipe: Recipe) -> str | None:

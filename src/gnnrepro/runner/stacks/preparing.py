@@ -46,8 +46,12 @@ def check_requirements(lines: Sequence[str]) -> list[str]:
     return requirements
 
 
+def name_of(source: Source, requirements: Sequence[str]) -> str:
+    return redact(" + ".join([source.name, *requirements]))
+
+
 def prepare(source: Source, requirements: Sequence[str] = ()) -> Stack:
-    name = redact(" ".join([source.name, *(f"+ {line}" for line in requirements)]))
+    name = name_of(source, requirements)
     arguments = (*source.arguments, *(redact(f"--with={line}") for line in requirements))
     base, recipe, lock = base_of(source)
     before = base.distributions
