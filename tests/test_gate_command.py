@@ -1,6 +1,7 @@
 """`gnnrepro gate` and `gnnrepro bisect`, run for real on venvs with a stand-in torch."""
 
 import json
+import os
 import subprocess
 import textwrap
 
@@ -170,3 +171,14 @@ def test_bisect_finds_a_break_and_a_fix_and_names_what_it_skips(suite):
     assert (found["last_good"], found["first_bad"], found["finds"]) == ("2.6.0", "2.5.0", "fix")
     assert bisect("bug", "2.0.0", "2.7.0")[0].returncode == bisect("bug", "2.3.0", "2.4.0")[0].returncode == 3
     assert bisect("bgu", "2.0.0", "2.5.0")[0].returncode == bisect("bug", "2.0.1", "2.5.0")[0].returncode == 2
+
+
+@pytest.mark.skipif(os.name == "nt", reason="uses a shell script")
+def test_a_layer_keeps_a_patched_library_that_lies_outside_site_packages(suite):
+    suite.publish("extra", "1.0", "")
+    plain, patched = suite.venv("plain"), suite.venv("patched", patch="double = abs")
+    patched.site.rename(suite.scratch / "elsewhere")
+    wrapper = suite.scratch / "start"
+    wrapper.write_text(f'#!/bin/sh\nPYTHONPATH="{suite.scratch}/elsewhere" exec "{plain.python}" "$@"')
+    wrapper.chmod(0o755)
+    assert suite.gate(plain, wrapper, "--with", "extra==1.0").returncode == 1

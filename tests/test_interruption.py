@@ -54,12 +54,13 @@ def test_an_interrupt_leaves_no_process_behind(checkout, send, number):
     checkout.properties(
         "stuck", f"def test_it(cell):\n    open({str(started)!r}, 'w')\n    torch.hang_holding_the_gil()"
     )
-    command = checkout.command("run", checkout.venv(), "--", "-n", "2")
+    command = checkout.command("run", checkout.venv(), "--results", checkout.scratch / "cut.json", "--", "-n", "2")
     with subprocess.Popen(command, env=checkout.command_env, start_new_session=True, stderr=subprocess.PIPE) as run:
         wait_until(started.exists)
         tree = psutil.Process(run.pid).children(recursive=True)
         send(run.pid, number)
         assert b"Traceback" not in run.communicate(timeout=60)[1]
     assert len(tree) >= 4 and run.returncode == 130
+    assert checkout.gate("cut.json", "default").returncode == 3
     _, alive = psutil.wait_procs(tree, timeout=5)
     assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []

@@ -40,6 +40,7 @@ def test_how_a_file_was_saved_changes_nothing(tmp_path, encoding, newline):
         "",
         pip=("torch==2.3.1+cu121", 'torch-geometric>=2.5; python_version > "3.8"'),
         pip_options=("--extra-index-url https://example.org/whl",),
+        any_index=True,
         flavour="cu121",
     )
 

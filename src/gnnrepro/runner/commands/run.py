@@ -29,10 +29,15 @@ def main(args: Namespace) -> Exit:
     requirements = check_requirements(args.requirements)
     runs = []
     for source, path in zip(sources, _results_files(args.results, sources), strict=True):
-        runs.append(run := _run(source, requirements, args.pytest_args))
-        # A stack that could not be built leaves its reason, but never in place of a real run.
-        if path and not (run.error and path.exists()):
-            write_run(path, run)
+        run = Run(StackInfo(name_of(source, requirements)), [], error="It was interrupted.")
+        try:
+            runs.append(run := _run(source, requirements, args.pytest_args))
+        except BadInput:
+            path = None
+            raise
+        finally:  # Whatever became of the run, an earlier file must not pass for it.
+            if path:
+                write_run(path, run)
     for source, run in zip(sources, runs, strict=True):
         if not run.error and (len(runs) > 1 or isinstance(source.content, Run)):
             print(f"{run.stack.name}: {describe_counts(run.tests)}")

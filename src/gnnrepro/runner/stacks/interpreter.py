@@ -5,13 +5,16 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from gnnrepro.model.errors import CannotTell
 from gnnrepro.runner.processes import capture
 
 # Read from the files, so that it works on a bare Python 3.7 and imports nothing that might be broken.
 _QUESTION = """
-import glob, json, os, platform, sys
+import sys
+sys.path[:] = filter(None, sys.path)
+import glob, json, os, platform
 found = {}
-for folder in filter(None, sys.path):
+for folder in sys.path:
     for pattern in ("*.dist-info/METADATA", "*.egg-info/PKG-INFO", "*.egg-info", "EGG-INFO/PKG-INFO"):
         for path in filter(os.path.isfile, sorted(glob.glob(os.path.join(glob.escape(folder), pattern)))):
             with open(path, encoding="utf-8", errors="replace") as file:
@@ -19,7 +22,7 @@ for folder in filter(None, sys.path):
             if "Name" in head and "Version" in head:
                 found.setdefault(head["Name"].lower().replace("_", "-").replace(".", "-"), head["Version"])
 print()
-print(json.dumps([platform.python_version(), sys.prefix, list(filter(None, sys.path)), found]))
+print(json.dumps([platform.python_version(), sys.prefix, sys.path, found]))
 """
 
 
@@ -50,5 +53,8 @@ def environment(python: Path) -> dict[str, str]:
 def inspect(python: Path, *, user_site: bool = False) -> Interpreter:
     command: list[str | Path] = [python, "-B", *([] if user_site else ["-s"]), "-c", _QUESTION]
     printed = capture(command, f"{python} does not run as Python 3", env=environment(python))
-    version, prefix, search_path, distributions = json.loads(printed.splitlines()[-1])
+    try:
+        version, prefix, search_path, distributions = json.loads(printed.splitlines()[-1])
+    except (ValueError, IndexError, TypeError):
+        raise CannotTell(f"{python} does not run as Python 3") from None
     return Interpreter(python, version, Path(prefix), search_path, distributions)

@@ -50,9 +50,10 @@ def _fill(
 ) -> dict[str, Any]:
     pypi.uv(["venv", "--no-project", "--python", base.python, prefix], f"{name}: cannot make a venv")
     python = python_in(prefix) or prefix
-    below = [folder for folder in base.search_path if Path(folder).name in ("site-packages", "dist-packages")]
-    (site,) = (folder for folder in inspect(python).search_path if folder.endswith("site-packages"))
-    links = "".join(f"import site; site.addsitedir({folder!a})\n" for folder in below)
+    own = inspect(python).search_path
+    (site,) = (folder for folder in own if folder.endswith("site-packages"))
+    # The base's whole search path, in its order: a patched library may lie outside its site-packages.
+    links = "".join(f"import site; site.addsitedir({folder!a})\n" for folder in base.search_path if folder not in own)
     Path(site, "gnnrepro-base.pth").write_text(links, encoding="ascii")
 
     changing = set(map(name_in, wanted))

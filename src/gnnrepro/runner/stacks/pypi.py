@@ -66,8 +66,7 @@ def _install(recipe: Recipe, pins: Sequence[str], python: Path, flags: Sequence[
 
 
 def _index_flags(recipe: Recipe) -> list[str]:
-    # A requirements file is written for pip, which takes the best version from any of its indexes.
-    flags = ["--index-strategy=unsafe-best-match"] if recipe.pip_options else []
+    flags = ["--index-strategy=unsafe-best-match"] if recipe.any_index else []
     names_an_index = any("index" in option or option.startswith("-i") for option in recipe.pip_options)
     return [*flags, f"--torch-backend={recipe.flavour}"] if recipe.flavour and not names_an_index else flags
 

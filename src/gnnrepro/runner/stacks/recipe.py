@@ -27,6 +27,7 @@ class Recipe:
     floating: str = ""  # "releases" or "pre-releases": solved again each day.
     channels: tuple[str, ...] = ("conda-forge",)
     pip_options: tuple[str, ...] = ()  # Lines such as `--extra-index-url ...`; they may hold credentials.
+    any_index: bool = False  # Take the best version from any index, as pip does, and not from the first that has one.
     flavour: str = ""  # Of a pip torch such as 2.3.1+cu121.
     prefer: Lock = Lock()  # Versions to keep where the requirements allow it.
 

@@ -1,7 +1,7 @@
 """Recipes from the files that users keep: requirements, freezes, environment.yml and conda lists."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -153,7 +153,7 @@ def _conda_export(pins: Iterable[str]) -> Recipe:
     return _recipe(conda, pip, [])
 
 
-def _recipe(conda: list[str], pip: list[str], channels: Iterable[str], options: Iterable[str] = ()) -> Recipe:
+def _recipe(conda: list[str], pip: list[str], channels: Iterable[str], options: Sequence[str] = ()) -> Recipe:
     python = re.search(r"3\.\d+", " ".join(spec for spec in conda if name_in(spec) == "python" and ">" not in spec))
     cuda = re.search(r"(?:cudatoolkit|cuda-version|pytorch-cuda)\W+(\d+\.\d+)|=\S*cuda_?(\d\d)", " ".join(conda))
     named = [channel for channel in dict.fromkeys(channels) if channel not in ("defaults", "nodefaults")]
@@ -164,5 +164,6 @@ def _recipe(conda: list[str], pip: list[str], channels: Iterable[str], options: 
         cuda=(cuda[1] or f"{cuda[2]}.9") if cuda else "",
         channels=tuple(named if any("conda-forge" in channel for channel in named) else [*named, "conda-forge"]),
         pip_options=tuple(options),
+        any_index=bool(options),
         flavour=next((flavour_of(line) for line in pip if name_in(line) == "torch"), ""),
     )

@@ -13,6 +13,9 @@ from gnnrepro.runner.stacks.recipe import Recipe
 from gnnrepro.runner.stacks.requirement_files import read_recipe
 from gnnrepro.runner.yaml_files import suggestion
 
+# A script, or a program for Linux, Windows or macOS.
+_PROGRAM_STARTS = (b"#!", b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+
 
 @dataclass(frozen=True)
 class Source:
@@ -45,17 +48,21 @@ def _read_path(path: Path) -> Interpreter | Recipe | Project | Run:
         raise BadInput(f"{path}: this folder has no Python, no uv.lock and no poetry.lock")
     if path.name in ("uv.lock", "poetry.lock", "pyproject.toml") and (project := project_in(path.parent)):
         return project
-    if path.name.lower().startswith(("python", "pypy")) and path.suffix.lower() != ".txt" and os.access(path, os.X_OK):
+    start = _start_of(path)
+    if start.startswith(_PROGRAM_STARTS) and os.access(path, os.X_OK):
         return _users_interpreter(path)
-    return read_run(path) if path.suffix.lower() == ".json" or _starts_as_json(path) else read_recipe(path)
+    is_json = path.suffix.lower() == ".json" or start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
+    return read_run(path) if is_json else read_recipe(path)
 
 
-def _starts_as_json(path: Path) -> bool:
+def _start_of(path: Path) -> bytes:
+    if not path.is_file():  # A pipe can be read only once.
+        return b""
     try:
         with path.open("rb") as file:
-            return file.read(64).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
-    except OSError:
-        return False
+            return file.read(64)
+    except OSError as error:
+        raise BadInput(f"{path}: cannot be read: {error.strerror}") from None
 
 
 def _users_interpreter(python: Path) -> Interpreter:
