@@ -45,6 +45,11 @@ def test_how_a_file_was_saved_changes_nothing(tmp_path, encoding, newline):
     )
 
 
+def test_no_break_spaces_are_spaces(tmp_path):
+    (tmp_path / "file").write_text(MATRIX.replace(" ", "\N{NO-BREAK SPACE}"), encoding="utf-8")
+    assert read_matrix(tmp_path / "file")["mine"].recipe.python == "3.10"
+
+
 def test_includes_and_constraints(tmp_path):
     (tmp_path / "a.txt").write_text("-r b.txt\n-c c.txt")
     (tmp_path / "b.txt").write_text("torch")

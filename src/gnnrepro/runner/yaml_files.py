@@ -26,7 +26,8 @@ class _TextLoader(yaml.BaseLoader):
 
 def read_yaml(path: Path) -> Any:
     try:
-        return yaml.load(read_text(path), _TextLoader)
+        # Text copied from a web page may have no-break spaces for its indents.
+        return yaml.load(read_text(path).replace("\N{NO-BREAK SPACE}", " "), _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise BadInput(f"{path}{line}: not valid YAML: {error.problem}") from None
