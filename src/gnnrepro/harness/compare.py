@@ -72,4 +72,4 @@ def _describe(what: str, got: Any, right: Any) -> str:
         text = repr(value)
         return text if len(text) <= 300 else text[:300] + "..."
 
-    return f"{what} is {short(got)}, and should be {short(right)}"
+    return f"{what}: got {short(got)}, and the right value is {short(right)}"
