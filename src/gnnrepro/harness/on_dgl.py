@@ -98,8 +98,10 @@ def sparse_library() -> Any:
     """`dgl.sparse`, which a wheel has only for the torch releases that it was built for."""
     try:
         return importlib.import_module("dgl.sparse")
-    except FileNotFoundError:  # A report of its own holds DGL to loading it.
-        raise NotRun("this DGL has no sparse library for this torch") from None
+    except (FileNotFoundError, ImportError) as error:
+        if "DGL C++ sparse library" in str(error):  # A report of its own holds DGL to loading it.
+            raise NotRun("this DGL has no sparse library for this torch") from None
+        raise
 
 
 def require_gnu_openmp() -> None:
