@@ -1,8 +1,8 @@
 """The second `backward()` fails after one sampled forward pass has been written into the graph.
 
 Every step differentiates the same forward pass, whose buffers the first step freed; torch 1.0 reports that as a shape
-mismatch. `retain_graph=True` should be a way out, and meets a bug of DGL 0.4.1. Backward is also quadratic in the
-number of nodes, since writing each batch back copies the whole feature table.
+mismatch. `retain_graph=True` should be a way out, and meets a bug of DGL 0.4.1 that came back in 0.7.2. Backward is
+also quadratic in the number of nodes, since writing each batch back copies the whole feature table.
 """
 
 import math
@@ -26,15 +26,15 @@ BUG = Bug(
         ),
         Raises("RuntimeError", r"backward through the graph a second time", on={"torch": ">=1.1"}, label="node flows"),
         Raises("RuntimeError", r"backward through the graph a second time", on={"dgl": ">=0.4"}),
-        Raises("TypeError", r"cannot unpack non-iterable NoneType", on={"dgl": ">=0.4,<0.4.2"}, cells=["full"]),
-        Raises("TypeError", r"cannot unpack non-iterable NoneType", on={"dgl": ">=0.4,<0.4.2"}, label="retained"),
+        Raises("TypeError", r"unpack non-iterable NoneType", on={"dgl": "<0.4.2 || >=0.7.2,<0.9"}, cells=["full"]),
+        Raises("TypeError", r"unpack non-iterable NoneType", on={"dgl": "<0.4.2 || >=0.7.2,<0.9"}, label="retained"),
         WrongValue(on={"dgl": ">=0.4"}, cells=["sampled"], label="quadratic"),
     ],
     workaround="Run the forward pass inside each step, and do not write its outputs into the graph.",
     apis=["dgl.DGLGraph.update_all"],
     retired=["dgl.contrib.sampling.NeighborSampler"],
-    fix="DGL 0.4.2, for retain_graph only",
-    confirmed={"dgl": "0.4.1 0.4.2 0.9.0 1.1.3 2.3.0"},
+    fix="DGL 0.4.2, and again dmlc/dgl#4249, for retain_graph only",
+    confirmed={"dgl": "0.4.1 0.4.2 0.4.3.post2 0.5.3 0.6.0 0.6.1 0.9.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

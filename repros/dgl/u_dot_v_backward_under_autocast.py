@@ -14,14 +14,16 @@ from gnnrepro.harness.emulation import cuda_autocast
 BUG = Bug(
     source='DGL forum, "Mixed precision training on heterogenous graph"',
     symptoms=[
-        Raises("AttributeError", r"'NoneType' object has no attribute 'dtype'", on={"dgl": ">=0.9,<1.0"}, cells=["amp"])
+        Raises(
+            "AttributeError", r"'NoneType' object has no attribute 'dtype'", on={"dgl": ">=0.7.2,<1.0"}, cells=["amp"]
+        )
     ],
     workaround="Gather both ends, each from its own node type's tensor, and multiply: (h[a][u] * h[b][v]).sum(1).",
     apis=["dgl.function.u_dot_v", "dgl.DGLGraph.apply_edges", "torch.cuda.amp.GradScaler"],
     fix="DGL 1.0.0; probably dmlc/dgl#4648",
     emulated={"cpu-amp": "DGL's CUDA autocast path runs on the CPU, with a copy in place of the cast"},
     confirmed={"dgl": "0.9.0"},
-    clean={"dgl": "1.1.3 2.3.0"},
+    clean={"dgl": "0.5.3 0.6.0 0.6.1 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 TREATS = ("drug", "treats", "disease")
