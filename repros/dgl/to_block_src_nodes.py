@@ -1,0 +1,43 @@
+"""`to_block` fails on a homogeneous graph when `src_nodes` is a tensor.
+
+The tensor is converted with the name of the id type, where torch needs the dtype itself.
+"""
+
+import dgl
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import Graph, assert_equal, given_graphs, on_dgl
+
+BUG = Bug(
+    source="dmlc/dgl#4486",
+    symptoms=[Raises("TypeError", r"'dtype' must be torch\.dtype, not str", on={"dgl": ">=0.8,<0.9.1"})],
+    workaround='Pass src_nodes={"_N": ids}.',
+    apis=["dgl.to_block(src_nodes)"],
+    fix="dmlc/dgl#4487",
+    only={"fp32": "No feature is computed.", "sampled": "It makes the block."},
+    confirmed={"dgl": "0.8.0.post1 0.9.0"},
+    clean={"dgl": "1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+)
+
+
+def check(graph, cell, wrap=lambda ids: ids):
+    order = graph.nodes[::-1]
+    block = dgl.to_block(on_dgl.structure(graph, cell.device), cell.ids(order), src_nodes=wrap(cell.ids(order)))
+    assert_equal(block.srcdata[dgl.NID], order, "the order of the sources")
+    assert_equal([(order[u], order[v]) for u, v in on_dgl.edge_list(block)], graph.edges, "the list of edges")
+
+
+@BUG.xfail
+def test_reported(cell):
+    check(Graph(3, [(0, 2), (1, 2)]), cell)
+
+
+@BUG.xfail
+@given_graphs()
+def test_any_graph(cell, graph):
+    check(graph, cell)
+
+
+@given_graphs()
+def test_workaround(cell, graph):
+    check(graph, cell, lambda ids: {"_N": ids})
