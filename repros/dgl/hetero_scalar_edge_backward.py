@@ -1,0 +1,48 @@
+"""Backward through `update_all` over several relations fails when each edge's feature is a scalar.
+
+To give the gradient a second dimension, DGL unsqueezes the wrong operand, which is None.
+"""
+
+import dgl.function as fn
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_dgl
+
+BUG = Bug(
+    source="dmlc/dgl#4817",
+    symptoms=[Raises("TypeError", r"unsqueeze\(\).*must be Tensor, not NoneType", on={"dgl": ">=0.8,<1.0"})],
+    workaround="Use multi_update_all.",
+    apis=["dgl.DGLGraph.update_all", "dgl.function.copy_e"],
+    fix="dmlc/dgl#4944",
+    only={"full": "Built-ins over several relations fail on any block; see hetero_update_all_on_block."},
+    requires={"dgl": ">=0.8"},
+    confirmed={"dgl": "0.8.0.post1 0.9.0"},
+    clean={"dgl": "1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+)
+
+REPORTED = HeteroGraph({"n": 3}, {("n", "interacts", "n"): [(0, 1), (1, 2)], ("n", "treats", "n"): [(1, 2)]})
+SUM = fn.copy_e("w", "m"), fn.sum("m", "out")
+
+
+def check(graph, cell, update):
+    w = {key: cell.tensor(weights, requires_grad=True) for key, weights in graph.w.items()}
+    g = on_dgl.whole(graph, cell, w=w)
+    update(g)
+    sum(g.dstnodes[kind].data["out"].sum() for kind in {key[2] for key in w}).backward()
+    assert_close([w[key].grad for key in w], [[1] * len(w[key]) for key in w], cell, "the gradient")
+
+
+@BUG.xfail
+def test_reported(cell):
+    check(REPORTED, cell, lambda g: g.update_all(*SUM))
+
+
+@BUG.xfail
+@given_hetero_graphs(REPORTED, where=lambda graph: all(graph.edges.values()))
+def test_any_graph(cell, graph):
+    check(graph, cell, lambda g: g.update_all(*SUM))
+
+
+@given_hetero_graphs(REPORTED, where=lambda graph: all(graph.edges.values()))
+def test_workaround(cell, graph):
+    check(graph, cell, lambda g: g.multi_update_all(dict.fromkeys(graph.edges, SUM), "sum"))
