@@ -1,0 +1,48 @@
+"""The attention weights of `DotGatConv` sum to 1 / sqrt(out_feats), not to 1.
+
+The layer scales the result of the softmax, where it should scale the scores.
+"""
+
+import dgl
+import torch
+
+from gnnrepro import Bug, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
+
+BUG = Bug(
+    source="dmlc/dgl#3272",
+    symptoms=[WrongValue(on={"dgl": ">=0.6,<0.7.1"})],
+    workaround="Compose the layer from u_dot_v, edge_softmax of the scaled scores, and u_mul_e_sum.",
+    apis=["dgl.nn.DotGatConv(num_heads)"],
+    fix="dmlc/dgl#3272",
+    confirmed={"dgl": "0.6.0 0.6.1"},
+    clean={"dgl": "0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+)
+
+
+def composed(conv, g, x):
+    h = conv.fc(x)
+    return dgl.ops.u_mul_e_sum(g, h, dgl.ops.edge_softmax(g, dgl.ops.u_dot_v(g, h, h[: g.num_dst_nodes()]) / 2**0.5))
+
+
+def check(graph, cell, apply=lambda conv, g, x: conv(g, x)[:, 0]):
+    conv = cell.place(dgl.nn.DotGatConv(2, 2, num_heads=1, allow_zero_in_degree=True))
+    conv.fc.weight.data.copy_(torch.eye(2))
+    out = on_dgl.per_node(lambda g: apply(conv, g, torch.ones_like(g.srcdata["x"])), graph, cell)
+    assert_close(out[:, 0], [min(degree, 1) for degree in graph.in_degrees], cell, "the sum of the weights")
+
+
+@BUG.xfail
+def test_reported(cell):
+    check(Graph(2, [(0, 1), (1, 0), (1, 1)]), cell)
+
+
+@BUG.xfail(when=lambda graph: graph.edges)
+@given_graphs()
+def test_any_graph(cell, graph):
+    check(graph, cell)
+
+
+@given_graphs()
+def test_workaround(cell, graph):
+    check(graph, cell, composed)

@@ -1,0 +1,48 @@
+"""`GATConv` fails on a dtype mismatch under autocast on a CPU.
+
+Its linear layer gives bfloat16, while the attention comes out as float32. DGL casts operands for CUDA's autocast only.
+"""
+
+from statistics import mean
+
+import dgl
+import torch
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
+
+BUG = Bug(
+    source="Found by this suite",
+    unreported=True,
+    symptoms=[Raises("DGLError", r"doesn't match edge features' data type", on={"dgl": ">=0.6"}, cells=["cpu-amp"])],
+    workaround="Turn autocast off around the layer.",
+    apis=["dgl.nn.GATConv(allow_zero_in_degree)"],
+    requires={"dgl": ">=0.6"},  # An older DGL does not compare the dtypes.
+    confirmed={"dgl": "0.6.0 0.6.1 0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+)
+
+
+def check(graph, cell):
+    conv = cell.place(dgl.nn.GATConv(2, 2, num_heads=1, allow_zero_in_degree=True))
+    conv.fc.weight.data.copy_(torch.eye(2))
+    for attention in (conv.attn_l, conv.attn_r):
+        torch.nn.init.zeros_(attention)  # All neighbours weigh the same.
+    out = on_dgl.per_node(lambda g: conv(g, g.srcdata["x"])[:, 0], graph, cell)
+    assert_close(out, graph.reduced(mean), cell, scale=4)
+
+
+@BUG.xfail
+def test_reported(cell):
+    check(Graph(2, [(0, 1), (1, 0)]), cell)
+
+
+@BUG.xfail
+@given_graphs()
+def test_any_graph(cell, graph):
+    check(graph, cell)
+
+
+@given_graphs()
+def test_workaround(cell, graph):
+    with cell.autocast(enabled=False):
+        check(graph, cell)

@@ -1,0 +1,47 @@
+"""`GCN2Conv` adds 1 to every output, and never trains its bias.
+
+The layer adds the constructor's flag, `True`, in place of the parameter.
+"""
+
+import dgl
+
+from gnnrepro import Bug, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, meets, on_dgl
+
+BUG = Bug(
+    source="dmlc/dgl#4303",
+    symptoms=[WrongValue(on={"dgl": ">=0.7,<0.9.1"})],
+    workaround="Subtract the layer's output for zero inputs, add conv.bias, and apply any activation after that.",
+    apis=["dgl.nn.GCN2Conv"],
+    fix="dmlc/dgl#4310",
+    only={"full": "GCN2Conv does not take blocks."},
+    confirmed={"dgl": "0.8.0.post1 0.9.0"},
+    clean={"dgl": "1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+)
+
+
+def check(graph, cell, apply=lambda conv, g, x: conv(g, x, x)):
+    conv = cell.place(dgl.nn.GCN2Conv(2, layer=1, alpha=1, lambda_=0, allow_zero_in_degree=True))  # Gives x + bias.
+    g = on_dgl.whole(graph, cell)
+    out = apply(conv, g, g.ndata["x"])
+    out.sum().backward()
+    assert_close((out, conv.bias.grad), (graph.x, [graph.num_nodes] * 2), cell, "the output, with the bias's gradient,")
+
+
+@BUG.xfail
+@meets("graph_conv_float32_norm")
+def test_reported(cell):
+    check(Graph(2, [(0, 1), (1, 0)], x=[[0, 0], [0, 0]]), cell)
+
+
+@BUG.xfail(when=lambda graph: True)
+@meets("graph_conv_float32_norm")
+@given_graphs()
+def test_any_graph(cell, graph):
+    check(graph, cell)
+
+
+@meets("graph_conv_float32_norm")
+@given_graphs()
+def test_workaround(cell, graph):
+    check(graph, cell, lambda conv, g, x: conv(g, x, x) - conv(g, 0 * x, 0 * x) + conv.bias)

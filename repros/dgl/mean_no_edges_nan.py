@@ -1,0 +1,45 @@
+"""The mean over neighbours is NaN on a graph or block without edges, so `SAGEConv` gives NaN too.
+
+The divisor is the degree, clamped between 1 and the number of edges. With no edges that is 0.
+"""
+
+from statistics import mean
+
+import dgl
+
+from gnnrepro import Bug, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
+
+BUG = Bug(
+    source="dmlc/dgl#2777",
+    symptoms=[WrongValue(on={"dgl": ">=0.5,<0.6.1"})],
+    workaround="Take the sum, and divide it by in_degrees().clamp(min=1).",
+    apis=["dgl.ops.copy_u_mean"],
+    fix="dmlc/dgl#2786",
+    confirmed={"dgl": "0.5.3 0.6.0"},
+    clean={"dgl": "0.6.1 0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+)
+
+
+def built_in(g):
+    return dgl.ops.copy_u_mean(g, g.srcdata["x"])
+
+
+def divided(g):
+    return dgl.ops.copy_u_sum(g, g.srcdata["x"]) / g.in_degrees().clamp(min=1)[:, None]
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_close(on_dgl.per_node(built_in, Graph(2, []), cell), [[0, 0], [0, 0]], cell)
+
+
+@BUG.xfail(when=lambda graph: 0 in graph.in_degrees)
+@given_graphs()
+def test_any_graph(cell, graph):
+    assert_close(on_dgl.per_node(built_in, graph, cell), graph.reduced(mean), cell)
+
+
+@given_graphs()
+def test_workaround(cell, graph):
+    assert_close(on_dgl.per_node(divided, graph, cell), graph.reduced(mean), cell)
