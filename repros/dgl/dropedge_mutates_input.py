@@ -1,0 +1,42 @@
+"""`DropEdge` also removes the edges from the graph that it is given, which so loses more with every epoch.
+
+The transform calls the in-place `remove_edges` on its argument.
+"""
+
+import dgl
+
+from gnnrepro import Bug, WrongValue
+from gnnrepro.harness import Graph, assert_equal, given_graphs, on_dgl
+
+BUG = Bug(
+    source="dmlc/dgl#4495",
+    symptoms=[WrongValue(on={"dgl": ">=0.8,<1.0"})],
+    workaround="Pass g.clone().",
+    apis=["dgl.DropEdge"],
+    fix="dmlc/dgl#4753",
+    only={"fp32": "No feature is computed.", "full": "It needs a clone, and blocks cannot be cloned."},
+    confirmed={"dgl": "0.8.0.post1 0.9.0"},
+    clean={"dgl": "1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+)
+
+
+def check(graph, cell, prepare=lambda g: g):
+    g = on_dgl.whole(graph, cell)
+    assert_equal(dgl.DropEdge(p=1.0)(prepare(g)).num_edges(), 0, "the number of edges in the output")
+    assert_equal(g.num_edges(), len(graph.edges), "the number of edges in the input")
+
+
+@BUG.xfail
+def test_reported(cell):
+    check(Graph(3, [(0, 1), (1, 2), (2, 0)]), cell)
+
+
+@BUG.xfail(when=lambda graph: graph.edges)
+@given_graphs()
+def test_any_graph(cell, graph):
+    check(graph, cell)
+
+
+@given_graphs()
+def test_workaround(cell, graph):
+    check(graph, cell, lambda g: g.clone())
