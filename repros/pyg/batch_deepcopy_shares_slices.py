@@ -16,6 +16,7 @@ BUG = Bug(
     workaround="Copy the graphs and batch them again: Batch.from_data_list(copy.deepcopy(batch.to_data_list())).",
     apis=["torch_geometric.data.Batch.from_data_list"],
     only={"full": "A Batch joins whole graphs.", "fp32": "Only the integer cuts are shared."},
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

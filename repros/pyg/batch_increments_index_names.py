@@ -16,6 +16,7 @@ BUG = Bug(
     workaround='Leave "index" out of the name: image_id.',
     apis=["torch_geometric.loader.DataLoader"],
     only={"full": "This loader joins whole graphs."},
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

@@ -17,6 +17,7 @@ BUG = Bug(
     workaround="Coalesce in int64, and cast the result back.",
     apis=["torch_geometric.utils.coalesce"],
     only={"fp32": "Only ids are sorted.", "full": "The overflow needs the whole graph's ids."},
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 STEP = 40_000  # Between the ids of neighbouring nodes.

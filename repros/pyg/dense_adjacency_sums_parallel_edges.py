@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0"})],
     workaround='Merge parallel edges first, and say how: coalesce(edge_index, edge_attr, reduce="mean").',
     apis=["torch_geometric.utils.to_dense_adj", "torch_geometric.utils.coalesce"],
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

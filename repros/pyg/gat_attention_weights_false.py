@@ -13,10 +13,13 @@ from gnnrepro.harness import Graph, assert_close, assert_equal, given_graphs, on
 
 BUG = Bug(
     source="pyg-team/pytorch_geometric#10596",
+    related=["pyg-team/pytorch_geometric#9548"],
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0,<2.8"})],
     workaround="Pass None in place of False.",
     apis=["torch_geometric.nn.GATConv.forward(return_attention_weights)"],
     fix="pyg-team/pytorch_geometric#10596, in 2.8.0",
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0"},
+    clean={"torch-geometric": "2.8.0 2.8.1"},
 )
 
 

@@ -16,6 +16,8 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.3"})],
     workaround="Pass edge weights of one.",
     apis=["torch_geometric.nn.GCNConv(improved)"],
+    confirmed={"torch-geometric": "2.3.0 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    clean={"torch-geometric": "2.0.2 2.2.0"},
 )
 
 

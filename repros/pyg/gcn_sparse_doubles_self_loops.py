@@ -17,6 +17,7 @@ BUG = Bug(
     workaround="Remove the self loops before you build the matrix.",
     apis=["torch_geometric.nn.GCNConv"],
     requires={"torch-geometric": ">=2.3"},  # An older GCNConv takes no torch matrix.
+    confirmed={"torch-geometric": "2.3.0 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

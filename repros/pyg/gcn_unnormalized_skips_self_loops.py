@@ -15,6 +15,8 @@ BUG = Bug(
     workaround="Pass add_self_loops=False, and add them to edge_index yourself.",
     apis=["torch_geometric.nn.GCNConv(normalize)"],
     fix="pyg-team/pytorch_geometric#8210, in 2.5.0",
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0"},
+    clean={"torch-geometric": "2.5.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

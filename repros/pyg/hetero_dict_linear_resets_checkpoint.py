@@ -14,6 +14,8 @@ BUG = Bug(
     workaround="Give the input widths in place of -1.",
     apis=["torch_geometric.nn.HeteroDictLinear"],
     fix="pyg-team/pytorch_geometric#9493, in 2.6.0",
+    confirmed={"torch-geometric": "2.3.0 2.3.1 2.5.3"},
+    clean={"torch-geometric": "2.6.0 2.6.1 2.7.0 2.8.1"},
 )
 
 

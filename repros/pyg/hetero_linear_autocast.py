@@ -23,6 +23,8 @@ BUG = Bug(
     workaround="Turn autocast off for the layer.",
     apis=["torch_geometric.nn.HeteroLinear"],
     fix="pyg-team/pytorch_geometric#7473, in 2.4.0",
+    confirmed={"torch-geometric": "2.1.0.post1 2.2.0 2.3.1"},
+    clean={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 
@@ -30,7 +32,7 @@ def row_sums(graph, cell):
     layer = cell.place(HeteroLinear(2, 1, 2, bias=False))
     for weight in layer.parameters():
         torch.nn.init.ones_(weight)
-    return on_pyg.per_node(lambda data: layer(data.x, (data.x[:, 0].float() > 0).long()), graph, cell)[:, 0]
+    return on_pyg.per_node(lambda data: layer(data.x, cell.ids(range(len(data.x))).clamp(max=1)), graph, cell)[:, 0]
 
 
 @BUG.xfail

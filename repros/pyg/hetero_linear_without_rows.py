@@ -20,6 +20,8 @@ BUG = Bug(
     ],
     workaround="Skip the layer when its input is empty.",
     apis=["torch_geometric.nn.HeteroLinear"],
+    confirmed={"torch-geometric": "2.5.0 2.5.2 2.7.0 2.8.1", "pyg-lib": "0.4.0"},
+    clean={"torch-geometric": "2.3.0 2.4.0"},
 )
 
 
@@ -30,7 +32,7 @@ def source_sums(graph, cell, skip_empty=False):
 
     def on_edges(data):
         rows = data.x[data.edge_index[0]]
-        return rows[:, 0] if skip_empty and not len(rows) else layer(rows, data.edge_index[1] % 2)[:, 0]
+        return rows[:, 0] if skip_empty and not len(rows) else layer(rows, cell.ids([0] * len(rows)))[:, 0]
 
     return on_pyg.per_edge(on_edges, graph, cell)
 

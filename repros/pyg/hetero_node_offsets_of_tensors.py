@@ -10,11 +10,13 @@ from gnnrepro.harness import assert_equal, given_hetero_graphs
 
 BUG = Bug(
     source="pyg-team/pytorch_geometric#8430",
-    symptoms=[WrongValue(on={"torch-geometric": ">=2.3,<2.5"})],
+    symptoms=[WrongValue(on={"torch-geometric": ">=2.4,<2.5"})],
     workaround="Give num_nodes as a Python int.",
     apis=["torch_geometric.data.HeteroData.node_offsets"],
     fix="pyg-team/pytorch_geometric#8430, in 2.5.0",
     only={"fp32": "Counts are integers.", "full": "A loader's batches count their nodes in Python ints."},
+    confirmed={"torch-geometric": "2.4.0"},
+    clean={"torch-geometric": "2.5.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

@@ -19,6 +19,7 @@ BUG = Bug(
     workaround='Store it with a row per edge, under a name without "index".',
     apis=["torch_geometric.data.HeteroData.subgraph"],
     only={"fp32": "The attribute holds ids.", "full": "The nodes are given, not sampled."},
+    confirmed={"torch-geometric": "2.1.0.post1 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 LINK = ("a", "r", "a")

@@ -21,18 +21,25 @@ BUG = Bug(
     ],
     workaround="Turn autocast off for the layer.",
     apis=["torch_geometric.nn.HGTConv"],
+    confirmed={"torch-geometric": "2.5.0 2.5.2 2.7.0", "pyg-lib": "0.4.0"},
+    clean={"torch-geometric": "2.2.0 2.3.0 2.4.0"},
 )
 
 
-def attend(graph, cell):
-    """Every weight is 1/8, so that the layer in float32 is a reference that rounding cannot move far."""
+def build(graph):
     conv = HGTConv(2, 2, (list(graph.x), list(graph.edges)))
     for parameter in conv.parameters():
         torch.nn.init.constant_(parameter, 0.125)
+    return conv
+
+
+def attend(graph, cell):
+    """The result, and the same in float32. That needs a layer of its own: a first call picks the kernel by timing."""
     with cell.autocast(enabled=False):
-        data = on_pyg.structure(graph)
-        right = conv({kind: torch.tensor(rows).float() for kind, rows in graph.x.items()}, data.edge_index_dict)
-    return on_pyg.per_node(lambda data: cell.place(conv)(data.x_dict, data.edge_index_dict), graph, cell), right
+        x = {kind: torch.tensor(rows).float() for kind, rows in graph.x.items()}
+        right = build(graph)(x, on_pyg.structure(graph).edge_index_dict)
+    conv = cell.place(build(graph))
+    return on_pyg.per_node(lambda data: conv(data.x_dict, data.edge_index_dict), graph, cell), right
 
 
 @BUG.xfail

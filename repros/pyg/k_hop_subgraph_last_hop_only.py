@@ -10,11 +10,13 @@ from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
     source="pyg-team/pytorch_geometric#9756",
-    symptoms=[WrongValue(on={"torch-geometric": ">=2.2,<2.7"})],
+    symptoms=[WrongValue(on={"torch-geometric": ">=2.3,<2.7"})],
     workaround="Call it for each number of hops up to yours, and join the edge masks.",
     apis=["torch_geometric.utils.k_hop_subgraph(directed)"],
     fix="pyg-team/pytorch_geometric#9756, in 2.7.0",
     only={"fp32": "Only ids are walked.", "full": "It stands in for a loader, on the whole graph."},
+    confirmed={"torch-geometric": "2.3.0 2.3.1 2.4.0 2.5.3 2.6.1"},
+    clean={"torch-geometric": "2.7.0 2.8.0 2.8.1"},
 )
 
 REPORTED = Graph(4, [(1, 0), (2, 1), (3, 1)])

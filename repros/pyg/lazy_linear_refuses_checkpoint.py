@@ -17,6 +17,8 @@ BUG = Bug(
     workaround="Give the input width in place of -1.",
     apis=["torch_geometric.nn.Linear"],
     fix="pyg-team/pytorch_geometric#8242, in 2.5.0",
+    confirmed={"torch-geometric": "2.0.2 2.4.0"},
+    clean={"torch-geometric": "2.0.3 2.3.1 2.5.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

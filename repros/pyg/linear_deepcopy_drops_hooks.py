@@ -18,6 +18,8 @@ BUG = Bug(
     workaround="Copy the layer first, and register the hooks on the copy.",
     apis=["torch_geometric.nn.Linear"],
     fix="pyg-team/pytorch_geometric#10248, in 2.7.0",
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1"},
+    clean={"torch-geometric": "2.7.0 2.8.0 2.8.1"},
 )
 
 

@@ -17,6 +17,7 @@ BUG = Bug(
     workaround="Draw negatives with negative_sampling(force_undirected=True), keep row < col, and split them yourself.",
     apis=["torch_geometric.transforms.RandomLinkSplit"],
     only={"fp32": "Only ids are drawn.", "full": "A graph is split before it is sampled."},
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 PATH = Graph(4, [(0, 1), (1, 2), (2, 3)])

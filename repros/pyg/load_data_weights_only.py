@@ -18,8 +18,10 @@ BUG = Bug(
     symptoms=[
         Raises("UnpicklingError", r"GLOBAL torch_geometric\.data\.", on={"torch-geometric": ">=2.0", "torch": ">=2.6"})
     ],
-    workaround="Save data.to_dict(), and rebuild it with Data.from_dict.",
+    workaround="Save data.to_dict(), and rebuild it with Data.from_dict. Make edge_index a plain tensor first.",
     apis=["torch.load", "torch_geometric.data.Data"],
+    confirmed={"torch-geometric": "2.2.0 2.4.0 2.6.1 2.7.0 2.8.1", "torch": "2.6.0 2.15.0"},
+    clean={"torch": "1.9.0 2.5.1"},
 )
 
 
@@ -27,6 +29,11 @@ def reloaded(value):
     file = io.BytesIO()
     torch.save(value, file)
     return torch.load(io.BytesIO(file.getvalue()))
+
+
+def reloaded_as_dict(data):
+    edge_index = data.edge_index.as_subclass(torch.Tensor)  # The batches of PyG 2.5 hold an EdgeIndex.
+    return Data.from_dict(reloaded({**data.to_dict(), "edge_index": edge_index}))
 
 
 @BUG.xfail
@@ -43,4 +50,4 @@ def test_any_graph(cell, graph):
 
 @given_graphs()
 def test_workaround(cell, graph):
-    assert_close(on_pyg.per_node(lambda data: Data.from_dict(reloaded(data.to_dict())).x, graph, cell), graph.x, cell)
+    assert_close(on_pyg.per_node(lambda data: reloaded_as_dict(data).x, graph, cell), graph.x, cell)

@@ -11,12 +11,17 @@ from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 BUG = Bug(
     source="pyg-team/pytorch_geometric#5087",
     symptoms=[
-        Raises("RuntimeError", r"Expected dtype int64 for index", on={"torch-geometric": ">=2.2", "torch": "<2.8"}),
+        Raises(
+            "RuntimeError", r"Expected dtype int64 for index", on={"torch-geometric": ">=2.2", "torch": ">=1.10,<2.8"}
+        ),
+        Raises("IndexError", r"Expected dtype int64 for index", on={"torch-geometric": ">=2.2", "torch": "<1.10"}),
     ],
     workaround="Store the ids as int32, and call edge_index.long() on each batch.",
     apis=["torch_geometric.nn.MessagePassing"],
     requires={"torch-geometric": ">=2.2"},  # Older releases stop at an assertion with no message to match.
     fix="pyg-team/pytorch_geometric#5281, in 2.2.0, together with torch 2.8",
+    confirmed={"torch-geometric": "2.2.0 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1", "torch": "1.13.1 2.7.1"},
+    clean={"torch": "2.8.0 2.9.1 2.15.0"},
 )
 
 

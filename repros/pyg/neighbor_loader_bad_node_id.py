@@ -16,6 +16,7 @@ BUG = Bug(
     workaround="Call data.validate() before you build the loader.",
     apis=["torch_geometric.loader.NeighborLoader"],
     only={"cpu": "PyG samples on the CPU.", "fp32": "No feature is read.", "full": "It dies before it samples."},
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

@@ -18,6 +18,7 @@ BUG = Bug(
     apis=["torch_geometric.loader.NeighborLoader"],
     requires={"torch-geometric": ">=2.1"},  # Older releases guess by other rules.
     only={"cpu": "PyG samples on the CPU.", "sampled": "It takes a loader to pick the rows."},
+    confirmed={"torch-geometric": "2.1.0.post1 2.3.1 2.4.0 2.6.1 2.7.0 2.8.1"},
 )
 
 RING = Graph(3, [(0, 1), (1, 2), (2, 0)], w=[10, 20, 30])

@@ -17,6 +17,8 @@ BUG = Bug(
     requires={"torch-geometric": ">=2.3"},  # Older batches have no e_id.
     fix="pyg-team/pytorch_geometric#7953, in 2.4.0",
     only={"cpu": "PyG samples on the CPU.", "fp32": "Only ids are sampled.", "sampled": "The fault is the loader's."},
+    confirmed={"torch-geometric": "2.3.0 2.3.1"},
+    clean={"torch-geometric": "2.4.0 2.6.1 2.7.0 2.8.1"},
 )
 
 

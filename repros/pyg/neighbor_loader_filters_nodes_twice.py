@@ -16,6 +16,8 @@ BUG = Bug(
     apis=["torch_geometric.loader.NeighborLoader"],
     fix="PyG 2.0.3",
     only={"cpu": "PyG samples on the CPU.", "fp32": "Rows are only picked.", "sampled": "The fault is the loader's."},
+    confirmed={"torch-geometric": "2.0.2"},
+    clean={"torch-geometric": "2.0.3 2.3.1 2.4.0 2.6.1 2.7.0 2.8.1"},
 )
 
 RING = Graph(5, [(0, 1), (1, 2), (2, 3), (3, 4), (4, 0)])

@@ -25,6 +25,8 @@ BUG = Bug(
     apis=["torch_geometric.loader.NeighborLoader"],
     fix="pyg-team/pytorch_geometric#8381, in 2.5.0",
     only={"cpu": "PyG samples on the CPU.", "fp32": "Only ids are sampled.", "sampled": "The fault is the sampler's."},
+    confirmed={"torch-geometric": "2.2.0 2.3.0 2.4.0", "pyg-lib": "0.4.0"},
+    clean={"torch-geometric": "2.5.0 2.5.2 2.7.0 2.8.1"},
 )
 
 

@@ -2,6 +2,7 @@
 
 `propagate` is now generated from the parent's `# propagate_type:` comment. The report is of 2.5.0, which also looks
 for that comment's types in the subclass's module; the refused keyword is what remains after that was fixed.
+In 2.5.2 generating fails, and the plain `propagate` stands in.
 """
 
 import torch  # noqa: F401 (PyG evaluates the comment's types in this module)
@@ -15,10 +16,16 @@ BUG = Bug(
     related=["pyg-team/pytorch_geometric#9772"],
     symptoms=[
         Raises("NameError", r"name '\w*Tensor' is not defined", on={"torch-geometric": "==2.5.0"}),
-        Raises("TypeError", r"propagate\(\) got an unexpected keyword argument 'w'", on={"torch-geometric": ">=2.5.1"}),
+        Raises(
+            "TypeError",
+            r"propagate\(\) got an unexpected keyword argument 'w'",
+            on={"torch-geometric": ">=2.5.1,!=2.5.2"},
+        ),
     ],
     workaround="Give the subclass a `# propagate_type:` comment of its own.",
     apis=["torch_geometric.nn.GraphConv"],
+    confirmed={"torch-geometric": "2.5.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    clean={"torch-geometric": "2.0.2 2.3.1 2.4.0"},
 )
 
 

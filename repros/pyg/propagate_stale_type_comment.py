@@ -17,6 +17,8 @@ BUG = Bug(
     ],
     workaround="Delete the comment, or list every keyword in it.",
     apis=["torch_geometric.nn.MessagePassing.propagate"],
+    confirmed={"torch-geometric": "2.5.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    clean={"torch-geometric": "2.0.2 2.3.1 2.4.0"},
 )
 
 

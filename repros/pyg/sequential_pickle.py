@@ -22,6 +22,8 @@ BUG = Bug(
     workaround="Save the state_dict, and load it into a model that you build again.",
     apis=["torch_geometric.nn.Sequential"],
     fix="pyg-team/pytorch_geometric#9369, in 2.6.0",
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3"},
+    clean={"torch-geometric": "2.6.0 2.6.1 2.7.0 2.8.1"},
 )
 
 
@@ -34,7 +36,7 @@ def run(model, graph, cell):
 
 
 @BUG.xfail
-@only(cpu="The class is missed before any tensor is read.", fp32="As for the device.", full="As for the device.")
+@only(cpu="Loading fails before any tensor.", fp32="It computes nothing.", full="It never meets a graph.")
 def test_reported(cell):
     saved = pickle.dumps(on_pyg.with_unit_weights(build(), cell))
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as other_process:

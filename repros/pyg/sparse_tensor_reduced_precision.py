@@ -23,6 +23,8 @@ BUG = Bug(
     apis=["torch_geometric.nn.SAGEConv"],
     requires={"torch-sparse": ""},
     fix="pyg-team/pytorch_geometric#7754, in 2.4.0",
+    confirmed={"torch-geometric": "2.3.0 2.3.1", "torch": "2.1.2 2.3.1 2.7.1"},
+    clean={"torch-geometric": "2.1.0.post1 2.2.0 2.4.0 2.6.1 2.7.0 2.8.1"},
 )
 
 

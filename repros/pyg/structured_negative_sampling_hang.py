@@ -14,6 +14,7 @@ BUG = Bug(
     workaround="Ask structured_negative_sampling_feasible first.",
     apis=["torch_geometric.utils.structured_negative_sampling(contains_neg_self_loops)"],
     only={"cpu": "It draws on the CPU.", "fp32": "Only ids are drawn.", "full": "It uses no neighbour sampler."},
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

@@ -16,6 +16,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0"})],
     workaround="Use the module torch.nn.Dropout.",
     apis=["torch_geometric.nn.to_hetero"],
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

@@ -1,6 +1,7 @@
 """After a torch upgrade, `to_hetero` fails on every model with an AttributeError from `torch.fx`.
 
 PyG's tracer borrows `List` from the imports of a private torch module, which has stopped importing it.
+Other uses of that module fail in the same way before torch 1.10, and in PyG 2.1 from torch 1.13 on.
 """
 
 import torch
@@ -11,16 +12,19 @@ from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, mee
 
 BUG = Bug(
     source="pyg-team/pytorch_geometric#9965",
+    related=["pyg-team/pytorch_geometric#6023", "pyg-team/pytorch_geometric#6185"],
     symptoms=[
         Raises(
-            "AttributeError",
-            r"_symbolic_trace' has no attribute 'List'",
-            on={"torch-geometric": ">=2.1,<2.7", "torch": ">=2.7"},
-        )
+            "AttributeError", r"no attribute '(List|Union)'", on={"torch-geometric": ">=2.1,<2.7", "torch": ">=2.7"}
+        ),
+        Raises("AttributeError", r"'_module_getattr'", on={"torch-geometric": "==2.1.*", "torch": ">=1.13,<2.7"}),
+        Raises("ModuleNotFoundError", r"fx\._symbolic_trace", on={"torch-geometric": "==2.1.*", "torch": "<1.10"}),
+        Raises("AttributeError", r"no attribute 'compatibility'", on={"torch-geometric": ">=2.2", "torch": "<1.10"}),
     ],
     workaround="Build the model with HeteroConv.",
     apis=["torch_geometric.nn.to_hetero"],
     fix="pyg-team/pytorch_geometric#9983, in 2.7.0",
+    confirmed={"torch-geometric": "2.2.0 2.4.0 2.5.2", "torch": "2.7.1"},
 )
 
 

@@ -13,6 +13,8 @@ BUG = Bug(
     apis=["torch_geometric.data.HeteroData.to_homogeneous(dummy_values)"],
     fix="pyg-team/pytorch_geometric#8858, in 2.5.0",
     only={"fp32": "The mask is boolean.", "full": "The mask picks the seeds, so it is made before sampling."},
+    confirmed={"torch-geometric": "2.2.0 2.3.0 2.3.1 2.4.0"},
+    clean={"torch-geometric": "2.5.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

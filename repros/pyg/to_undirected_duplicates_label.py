@@ -15,6 +15,8 @@ BUG = Bug(
     workaround="Attach the label after the transform.",
     apis=["torch_geometric.transforms.ToUndirected"],
     only={"full": "The label belongs to the whole graph."},
+    confirmed={"torch-geometric": "2.0.2 2.0.3 2.1.0.post1 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    clean={"torch-geometric": "2.0.4"},
 )
 
 

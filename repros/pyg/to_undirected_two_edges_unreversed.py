@@ -15,6 +15,8 @@ BUG = Bug(
     apis=["torch_geometric.transforms.ToUndirected"],
     fix="pyg-team/pytorch_geometric#3628, in 2.0.3",
     only={"fp32": "Only ids are moved.", "full": "Reverse relations are added before sampling."},
+    confirmed={"torch-geometric": "2.0.2"},
+    clean={"torch-geometric": "2.0.3 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 FORTH, BACK = ("a", "s", "b"), ("b", "rev_s", "a")

@@ -18,6 +18,8 @@ BUG = Bug(
     apis=["torch_geometric.transforms.VirtualNode"],
     fix="pyg-team/pytorch_geometric#9605, in 2.6.0",
     only={"fp32": "Only ids are added.", "full": "A virtual node stands for the whole graph."},
+    confirmed={"torch-geometric": "2.0.4 2.3.1 2.4.0 2.5.3"},
+    clean={"torch-geometric": "2.6.0 2.6.1 2.7.0 2.8.1"},
 )
 
 
