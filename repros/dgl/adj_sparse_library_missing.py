@@ -1,8 +1,8 @@
 """`g.adj()` cannot find DGL's sparse library, though `import dgl` worked.
 
 A wheel holds one such library for each release of torch on a fixed list, and picks it by torch's whole version, patch
-number included. From DGL 1.1, `adj()` loads it. The ranges are those of the wheels on PyPI; conda-forge's builds of
-DGL hold the library for the torch that they require.
+number included. From DGL 1.1, `adj()` loads it. The ranges are those of the wheels on PyPI. A torch whose version has
+a `.post` suffix, as some of conda-forge's do, can fail inside a wheel's list too.
 """
 
 import torch
@@ -22,6 +22,8 @@ BUG = Bug(
     workaround="Build the matrix from g.edges() with torch.sparse_coo_tensor.",
     apis=["dgl.DGLGraph.adj(eweight_name)"],
     only={"fp32": "Only the structure is read."},
+    confirmed={"dgl": "1.1.0 1.1.3"},
+    clean={"dgl": "1.1.1 2.0.0 2.1.0 2.3.0"},
 )
 
 REPORTED = Graph(4, [(0, 1), (1, 2), (2, 3)])

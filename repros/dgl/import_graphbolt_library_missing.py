@@ -1,7 +1,7 @@
 """`import dgl` cannot find the GraphBolt library after torch is upgraded, even by a patch release.
 
-A build of DGL 2 holds one such library for each release of torch on a fixed list, and loads it on import. Nothing in
-its requirements keeps torch on that list.
+A build of DGL holds one such library for each release of torch on a fixed list, and from 2.1 loads it on import.
+Nothing in its requirements keeps torch on that list.
 """
 
 from importlib.util import find_spec
@@ -19,11 +19,13 @@ BUG = Bug(
     breaks_import="dgl",
     symptoms=[
         Raises("FileNotFoundError", r"DGL C\+\+ graphbolt library", on={"dgl": "==2.1.0", "torch": "<2.0 || >2.2.1"}),
-        Raises("FileNotFoundError", r"DGL C\+\+ graphbolt library", on={"dgl": ">=2.0,<2.4", "torch": ">=2.4"}),
+        Raises("FileNotFoundError", r"DGL C\+\+ graphbolt library", on={"dgl": ">=2.1,<2.4", "torch": ">=2.4"}),
     ],
     workaround="Install a torch that is named by a file in dgl/graphbolt: for DGL 2.1.0, one from 2.0.0 to 2.2.1.",
     requires={"dgl": ">=0.5"},
     only={"cpu": "An import uses no device.", "fp32": "Nothing is computed.", "full": "No graph is sampled."},
+    confirmed={"dgl": "2.1.0 2.3.0", "torch": "2.5.1 2.16.0"},
+    clean={"dgl": "1.1.3 2.0.0", "torch": "2.2.1 2.3.1"},
 )
 
 

@@ -1,7 +1,7 @@
 """`import dgl` fails for want of `torchdata.datapipes`.
 
-DGL 2 builds GraphBolt on datapipes and imports it always, but puts no upper bound on torchdata. torchdata 0.10 removed
-datapipes, so a fresh installation is broken.
+DGL builds GraphBolt on datapipes and from 2.1 imports it always, but puts no upper bound on torchdata. torchdata 0.10
+removed datapipes, so a fresh installation is broken.
 """
 
 from gnnrepro import Bug, Raises
@@ -11,11 +11,13 @@ BUG = Bug(
     source="dmlc/dgl#7891",
     breaks_import="dgl",
     symptoms=[
-        Raises("ModuleNotFoundError", r"'torchdata\.datapipes'", on={"dgl": ">=2.0,<2.4", "torchdata": ">=0.10"})
+        Raises("ModuleNotFoundError", r"'torchdata\.datapipes'", on={"dgl": ">=2.1,<2.4", "torchdata": ">=0.10"})
     ],
     workaround="Install torchdata 0.9 or older, which needs a torch older than 2.16.",
     requires={"dgl": ">=0.5"},
     only={"cpu": "An import uses no device.", "fp32": "Nothing is computed.", "full": "No graph is sampled."},
+    confirmed={"dgl": "2.1.0 2.3.0", "torchdata": "0.10.1 0.11.0"},
+    clean={"dgl": "1.1.3 2.0.0", "torchdata": "0.7.1"},
 )
 
 

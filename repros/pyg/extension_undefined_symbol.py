@@ -23,6 +23,7 @@ BUG = Bug(
     workaround="Reinstall both from builds for this very torch, or do without them: torch.sparse.mm does the product.",
     requires={"torch-sparse": ""},
     only={"cpu": "An import uses no device.", "fp32": "The fault is in loading.", "full": "No graph is sampled."},
+    confirmed={"torch-sparse": "0.6.18"},
 )
 
 EDGES, WEIGHTS, FEATURES = [[0, 1], [1, 0]], [1, 2], [[3], [4]]

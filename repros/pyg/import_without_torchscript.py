@@ -23,6 +23,8 @@ BUG = Bug(
     workaround="Install torch 2.15 or older.",
     requires={"torch-geometric": ""},
     only={"cpu": "An import uses no device.", "fp32": "Nothing is computed.", "full": "No graph is sampled."},
+    confirmed={"torch-geometric": "2.4.0 2.8.1", "torch": "2.16.0"},
+    clean={"torch-geometric": "2.3.1", "torch": "2.15.0"},
 )
 
 

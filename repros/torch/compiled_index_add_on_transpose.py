@@ -20,6 +20,8 @@ BUG = Bug(
     apis=["torch.compile"],
     fix="torch 2.4.0",
     only={"fp32": "The fault is in strides, whatever the dtype.", "full": "The fault is in the output's layout."},
+    confirmed={"torch": "2.1.2 2.2.1 2.3.1"},
+    clean={"torch": "2.0.0 2.0.1 2.4.1 2.5.1 2.6.0 2.7.1 2.9.1 2.10.0 2.12.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 
 REPORTED = Graph(5, [(0, 0), (1, 4), (2, 2)], x=[[1, 2, 3], [4, 5, 6], [7, 8, 9], [0, 0, 0], [0, 0, 0]])

@@ -1,10 +1,9 @@
 """`embedding_bag` trips an internal assertion if its weights require grad and its table does not.
 
-Only the table decides whether the operator takes a path without autograd. A weighted sum over neighbours with learnt
-edge weights and fixed features meets this.
+Only the table decides whether autograd is skipped. Learnt edge weights over fixed features meet this.
 """
 
-import torch.nn.functional as F
+import torch
 
 from gnnrepro import Bug, Raises
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
@@ -16,6 +15,8 @@ BUG = Bug(
     workaround="Pass a detached table that requires grad: table.detach().requires_grad_().",
     apis=["torch.nn.functional.embedding_bag(per_sample_weights)"],
     fix="torch 2.6.0",
+    confirmed={"torch": "1.7.1 1.8.1 1.9.0 1.10.2 1.11.0 1.12.1 1.13.1 2.0.0 2.0.1 2.1.2 2.2.1 2.3.1 2.4.1 2.5.1"},
+    clean={"torch": "1.1.0 1.4.0 1.5.1 1.6.0 2.6.0 2.7.1 2.9.1 2.10.0 2.12.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 
 REPORTED = Graph(5, [(source, node) for node in range(3) for source in range(1, 5)])
@@ -26,11 +27,10 @@ def weight_gradient(graph, cell, frozen):
 
     def layer(data):
         table, (source, destination) = data.x.detach().requires_grad_(not frozen), data.edge_index
-        messages = F.embedding_bag(source.view(-1, 1), table, mode="sum", per_sample_weights=data.w.view(-1, 1))
-        return data.x.new_zeros(data.x.shape).index_add(0, destination, messages)
+        bags = torch.nn.functional.embedding_bag(source[:, None], table, mode="sum", per_sample_weights=data.w[:, None])
+        return data.x.new_zeros(data.x.shape).index_add(0, destination, bags)
 
-    on_pyg.per_node_in_torch(layer, graph, cell, w=w).sum().backward()
-    return w.grad
+    return torch.autograd.grad(on_pyg.per_node_in_torch(layer, graph, cell, w=w).sum(), w)[0]
 
 
 @BUG.xfail

@@ -15,6 +15,8 @@ BUG = Bug(
     workaround="Look the rows up with embedding(scale_grad_by_freq=True), and sum them yourself.",
     apis=["torch.nn.functional.embedding_bag"],
     fix="torch 2.14.0; pytorch/pytorch#190264",
+    confirmed={"torch": "1.0.0 1.1.0 1.5.1 1.6.0 1.9.0 1.10.2 1.13.1 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.13.0"},
+    clean={"torch": "2.14.1 2.15.0 2.16.0"},
 )
 
 REPORTED = Graph(4, [(0, 3), (1, 3), (0, 2), (1, 1), (0, 0), (2, 0)])

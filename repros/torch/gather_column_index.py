@@ -1,7 +1,6 @@
 """`gather` with an index of one column returns elements from the wrong rows and columns.
 
-A CPU fast path copies whole rows when the index is a column expanded to the input's width. The strides of an index of
-shape [E, 1] pass that test too, so the input is read as if it had one column.
+A CPU fast path for expanded indices mistakes an [E, 1] index for one, and reads the input as if it had one column.
 """
 
 from gnnrepro import Bug, WrongValue
@@ -15,6 +14,8 @@ BUG = Bug(
     apis=["torch.gather"],
     fix="torch 2.1.0; pytorch/pytorch#99709",
     requires={"torch": ">=1.6"},  # An older torch refuses an index that is narrower than its input.
+    confirmed={"torch": "2.0.0 2.0.1"},
+    clean={"torch": "1.6.0 1.9.0 1.10.2 1.13.1 2.1.2 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 
 
@@ -22,14 +23,9 @@ def gathered(x, index):
     return x.gather(0, index.view(-1, 1))
 
 
-def selected(x, index):
-    return x[:, :1].index_select(0, index)
-
-
 def first_feature_sums(take, graph, cell):
     def layer(data):
-        source, destination = data.edge_index
-        return data.x.new_zeros(len(data.x), 1).index_add(0, destination, take(data.x, source))
+        return data.x.new_zeros(len(data.x), 1).index_add(0, data.edge_index[1], take(data.x, data.edge_index[0]))
 
     return on_pyg.per_node_in_torch(layer, graph, cell)[:, 0]
 
@@ -48,4 +44,5 @@ def test_any_graph(cell, graph):
 
 @given_graphs(where=lambda graph: graph.edges)
 def test_workaround(cell, graph):
-    assert_close(first_feature_sums(selected, graph, cell), [row[0] for row in graph.reduced(sum)], cell)
+    sums = first_feature_sums(lambda x, index: x[:, :1].index_select(0, index), graph, cell)
+    assert_close(sums, [row[0] for row in graph.reduced(sum)], cell)

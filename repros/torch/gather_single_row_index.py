@@ -18,6 +18,8 @@ BUG = Bug(
     workaround="Call .contiguous() on the index.",
     apis=["torch.gather"],
     fix="torch 2.6.0",
+    confirmed={"torch": "2.0.0 2.0.1 2.1.2 2.2.1 2.3.1 2.4.1 2.5.1"},
+    clean={"torch": "1.0.0 1.1.0 1.5.1 1.6.0 1.9.0 1.10.2 1.12.1 1.13.1 2.7.1 2.9.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 
 REPORTED = Graph(4, [(0, 1), (0, 3), (2, 1)], x=[[1, 2], [-3, 4], [5, 6], [-7, 8]])

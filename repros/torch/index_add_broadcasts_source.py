@@ -18,6 +18,8 @@ BUG = Bug(
     apis=["torch.Tensor.index_add"],
     fix="torch 2.1.0; pytorch/pytorch#100321",
     requires={"torch": ">=1.5"},  # An older torch refuses the source in other words, or broadcasts in backward too.
+    confirmed={"torch": "1.5.1 1.6.0 1.7.1 1.8.1 1.9.0 1.10.2 1.11.0 1.12.1 1.13.1 2.0.0 2.0.1"},
+    clean={"torch": "2.1.2 2.2.1 2.3.1 2.4.1 2.5.1 2.6.0 2.7.1 2.9.1 2.10.0 2.12.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 
 REPORTED = Graph(3, [(1, 0), (1, 2)], w=[2, 4])

@@ -1,7 +1,6 @@
 """In half precision on a CPU, `index_put(accumulate=True)` loses terms, and with it the gradient of `x[index]`.
 
-Each term is rounded into the output in turn. A node whose feature is read by thousands of edges gets a gradient of at
-most 2048 times a term in float16, and 256 times in bfloat16.
+Each term is rounded into the output in turn, so a sum stops at 2048 times its terms in float16, or 256 in bfloat16.
 """
 
 import torch
@@ -15,6 +14,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch": ">=1.0"}, cells=["cpu-fp16", "cpu-bf16"])],
     workaround="Index a float32 copy, so that backward accumulates in float32: x.float()[index].",
     apis=["torch.Tensor.index_put"],
+    confirmed={"torch": "1.1.0 1.5.1 1.6.0 1.9.0 1.10.2 1.13.1 2.0.1 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
 )
 
 

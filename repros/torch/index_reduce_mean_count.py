@@ -19,6 +19,7 @@ BUG = Bug(
     ],
     workaround="Reduce in float32, and cast the result back.",
     apis=["torch.index_reduce"],
+    confirmed={"torch": "1.12.1 1.13.1 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.6.0 2.7.1 2.9.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 
 

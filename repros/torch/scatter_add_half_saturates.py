@@ -18,6 +18,8 @@ BUG = Bug(
     workaround="Accumulate in float32, and cast the result back.",
     apis=["torch.Tensor.scatter_add"],
     fix="torch 2.1.0, on a CPU only",
+    confirmed={"torch": "1.5.1 1.6.0 1.7.1 1.8.1 1.9.0 1.10.2 1.11.0 1.12.1 1.13.1 2.0.0 2.0.1"},
+    clean={"torch": "2.1.2 2.2.1 2.3.1 2.4.1 2.5.1 2.6.0 2.7.1 2.9.1 2.10.0 2.12.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 
 

@@ -24,6 +24,7 @@ BUG = Bug(
     workaround="Expand the index to the shape of the source: index.view(-1, 1).expand_as(source).",
     apis=["torch.Tensor.scatter_add_"],
     requires={"torch": ">=1.5"},  # An older torch reads past the end of the index.
+    confirmed={"torch": "1.5.1 1.6.0 1.9.0 1.10.2 1.13.1 2.0.1 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.13.0 2.15.0 2.16.0"},
 )
 
 # The data was never posted. Here 18 edges end in the five seeds of one batch, which gives the posted message.

@@ -18,6 +18,7 @@ BUG = Bug(
     workaround="Make the output in the dtype of the messages: messages.new_zeros(shape).",
     apis=["torch.Tensor.scatter_add"],
     emulated={"cpu-amp": "an analogue: the CPU's own autocast, in place of CUDA's"},
+    confirmed={"torch": "1.10.2 1.12.1 1.13.1 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 
 REPORTED = Graph(2, [(0, 0), (1, 0)], x=[[1, 1], [1, 1]])

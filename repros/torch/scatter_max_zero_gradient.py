@@ -1,7 +1,6 @@
 """With `include_self=False`, a maximum that equals the output's initial value loses part of its gradient.
 
-Backward shares the gradient among all values that tie for the maximum, and counts the excluded initial value among
-them. Messages that are exactly 0, scattered into zeros, get 1/2 where they should get 1.
+Backward counts the excluded initial value among the ties, so a message of 0 into zeros gets 1/2 in place of 1.
 """
 
 import torch
@@ -15,6 +14,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch": ">=1.12"})],
     workaround="Start from a tensor of -inf, and fill the rows that no message reached afterwards.",
     apis=["torch.Tensor.scatter_reduce(include_self)"],
+    confirmed={"torch": "1.12.1 1.13.1 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.6.0 2.7.1 2.9.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 
 SMALLEST = Graph(2, [(0, 1)], x=[[0, 0], [1, 1]])

@@ -18,6 +18,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch": ">=1.12"})],
     workaround="Pass include_self=False.",
     apis=["torch.Tensor.scatter_reduce(include_self)"],
+    confirmed={"torch": "1.12.1 1.13.1 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.6.0 2.7.1 2.9.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 
 REPORTED = Graph(3, [(1, 0), (2, 0)], x=[[0, 0], [2, 2], [4, 4]])

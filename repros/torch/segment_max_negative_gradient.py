@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch": ">=1.12"})],
     workaround='Use scatter_reduce with "amax", starting from a tensor of -inf.',
     apis=["torch.segment_reduce", "torch.Tensor.scatter_reduce(include_self)"],
+    confirmed={"torch": "1.12.1 1.13.1 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.6.0 2.7.1 2.9.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 
 SMALLEST = Graph(2, [(1, 0), (0, 1), (0, 1)])

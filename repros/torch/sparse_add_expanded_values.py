@@ -15,6 +15,8 @@ BUG = Bug(
     workaround="Call .contiguous() on the values before building the tensor.",
     apis=["torch.sparse_coo_tensor"],
     fix="torch 1.1.0",
+    confirmed={"torch": "1.0.0"},
+    clean={"torch": "1.1.0 1.5.1 1.6.0 1.9.0 1.10.2 1.13.1 2.0.1 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
 )
 
 REPORTED = Graph(10, [(0, 7), (0, 1), (0, 3)])

@@ -17,6 +17,8 @@ BUG = Bug(
     workaround="Take the logarithm of torch.sparse.softmax.",
     apis=["torch.sparse.log_softmax"],
     fix="torch 2.10.0; pytorch/pytorch#161959",
+    confirmed={"torch": "1.6.0 1.8.1 1.9.0 1.10.2 1.12.1 1.13.1 2.0.0 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.6.0 2.7.1 2.9.1"},
+    clean={"torch": "2.10.0 2.12.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 
 REPORTED = Graph(4, [(source, node) for node in range(4) for source in range(3)])

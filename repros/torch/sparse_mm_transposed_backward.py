@@ -1,7 +1,6 @@
 """Backward through `torch.sparse.mm` fails if the dense operand is a transposed view.
 
-To keep the gradient in the operand's layout, backward swaps the factors, which needs a product of a dense matrix by a
-sparse one that torch did not have.
+To keep that layout in the gradient, backward multiplies a dense matrix by a sparse one, which torch could not do.
 """
 
 import torch
@@ -16,6 +15,8 @@ BUG = Bug(
     workaround="Call .contiguous() on the dense operand.",
     apis=["torch.sparse.mm"],
     fix="torch 1.1.0",
+    confirmed={"torch": "1.0.0"},
+    clean={"torch": "1.1.0 1.5.1 1.6.0 1.9.0 1.10.2 1.13.1 2.0.1 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
 )
 
 REPORTED = Graph(3, [(0, 0), (1, 0), (2, 1)])

@@ -15,6 +15,8 @@ BUG = Bug(
     workaround="Make the second operand dense.",
     fix="torch 2.1.0; pytorch/pytorch#106127",
     requires={"torch": ">=1.8"},  # An older torch has no product of two sparse matrices.
+    confirmed={"torch": "2.0.0 2.0.1"},
+    clean={"torch": "1.8.1 1.9.0 1.10.2 1.13.1 2.1.2 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 
 REPORTED = Graph(3, [(0, 0), (1, 1), (2, 2)])
