@@ -21,7 +21,7 @@ BUG = Bug(
     workaround="Skip the layer when its input is empty.",
     apis=["torch_geometric.nn.HeteroLinear"],
     confirmed={"torch-geometric": "2.5.0 2.5.2 2.7.0 2.8.1", "pyg-lib": "0.4.0"},
-    clean={"torch-geometric": "2.3.0 2.4.0"},
+    clean={"torch-geometric": "2.2.0 2.3.0 2.4.0"},
 )
 
 

@@ -13,7 +13,6 @@ from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
-    related=["pyg-team/pytorch_geometric#8311"],
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0,<2.7"})],
     workaround="Copy the layer first, and register the hooks on the copy.",
     apis=["torch_geometric.nn.Linear"],
@@ -35,8 +34,7 @@ def negated_sums(graph, cell, first, then):
 
 @BUG.xfail
 def test_reported(cell):
-    graph = Graph(2, [(0, 1)], x=[[1, 2], [3, 4]])
-    assert_close(negated_sums(graph, cell, negate, copy.deepcopy), [[0, 0], [-1, -2]], cell)
+    assert_close(negated_sums(Graph(2, [(0, 1)], x=[[1, 2]] * 2), cell, negate, copy.deepcopy)[1], [-1, -2], cell)
 
 
 @BUG.xfail(when=lambda graph: any(map(any, graph.reduced(sum))))

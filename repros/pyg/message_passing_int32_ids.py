@@ -20,7 +20,7 @@ BUG = Bug(
     apis=["torch_geometric.nn.MessagePassing"],
     requires={"torch-geometric": ">=2.2"},  # Older releases stop at an assertion with no message to match.
     fix="pyg-team/pytorch_geometric#5281, in 2.2.0, together with torch 2.8",
-    confirmed={"torch-geometric": "2.2.0 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1", "torch": "1.13.1 2.7.1"},
+    confirmed={"torch-geometric": "2.2.0 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1", "torch": "1.9.0 2.7.1"},
     clean={"torch": "2.8.0 2.9.1 2.15.0"},
 )
 

@@ -22,7 +22,7 @@ BUG = Bug(
     apis=["torch_geometric.nn.HeteroConv"],
     fix="pyg-team/pytorch_geometric#4222, in 2.0.4",
     confirmed={"torch-geometric": "2.0.2 2.0.3"},
-    clean={"torch-geometric": "2.0.4 2.3.1 2.4.0 2.7.0 2.8.1"},
+    clean={"torch-geometric": "2.0.4 2.3.1 2.4.0 2.6.1 2.7.0 2.8.1"},
 )
 
 # Sampling from "a" reaches no "b", and two relations end there.
