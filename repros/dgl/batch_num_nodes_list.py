@@ -17,7 +17,7 @@ BUG = Bug(
     fix="dmlc/dgl#6578",
     only={"full": "Blocks are not batched."},
     requires={"dgl": ">=0.6"},
-    confirmed={"dgl": "0.6.0 0.6.1 0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3"},
+    confirmed={"dgl": "0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3"},
     clean={"dgl": "2.0.0 2.1.0 2.3.0"},
 )
 

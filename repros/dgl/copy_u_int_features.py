@@ -17,7 +17,7 @@ BUG = Bug(
     apis=["dgl.function.copy_u", "dgl.DGLGraph.apply_edges"],
     only={"fp32": "The features are integers."},
     requires={"dgl": ">=0.5"},
-    confirmed={"dgl": "0.5.3 0.6.0 0.6.1 0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.5.3 0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

@@ -15,8 +15,8 @@ BUG = Bug(
     apis=["dgl.DropEdge"],
     fix="dmlc/dgl#4753",
     only={"fp32": "No feature is computed.", "full": "It needs a clone, and blocks cannot be cloned."},
-    confirmed={"dgl": "0.8.0.post1 0.9.0"},
-    clean={"dgl": "1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1"},
+    clean={"dgl": "1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

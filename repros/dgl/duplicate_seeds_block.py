@@ -20,7 +20,7 @@ BUG = Bug(
     workaround="Sample seeds.unique(return_inverse=True), and index the output with the inverse.",
     apis=["dgl.dataloading.MultiLayerNeighborSampler"],
     only={"sampled": "Only a sampler has seeds."},
-    confirmed={"dgl": "0.5.3 0.6.0 0.6.1 0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.5.3 0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 2.0.0 2.1.0 2.3.0"},
     clean={"dgl": "1.1.2 1.1.3"},
 )
 

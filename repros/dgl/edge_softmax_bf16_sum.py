@@ -17,7 +17,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=1.1"}, cells=["cpu-bf16"])],
     workaround="Take the softmax in float32, and cast the result.",
     apis=["dgl.ops.edge_softmax"],
-    confirmed={"dgl": "1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

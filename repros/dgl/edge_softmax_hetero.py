@@ -20,7 +20,7 @@ BUG = Bug(
     only={"full": "Over several relations it crashes on a block, whatever the shape of the logits."},
     requires={"dgl": ">=0.8"},
     confirmed={"dgl": "0.8.0.post1 0.9.0"},
-    clean={"dgl": "1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    clean={"dgl": "0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 REPORTED = HeteroGraph({"a": 2, "b": 2}, {("a", "s", "b"): [(0, 0), (1, 0)], ("b", "t", "b"): [(0, 0), (1, 0)]})

@@ -15,7 +15,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.8"}, cells=["cpu"])],
     workaround="Compose the softmax from exp, copy_e_sum and e_div_v.",
     apis=["dgl.ops.edge_softmax"],
-    confirmed={"dgl": "0.9.0 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
     clean={"dgl": "0.5.3 0.6.0 0.6.1"},
 )
 

@@ -14,7 +14,7 @@ BUG = Bug(
     workaround="Sample from dgl.remove_edges(g, excluded).",
     apis=["dgl.sampling.sample_neighbors(exclude_edges)"],
     only={"fp32": "No feature is computed.", "sampled": "The fault is the sampler's."},
-    confirmed={"dgl": "0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 REPORTED = Graph(3, [(1, 0), (2, 0)])

@@ -17,8 +17,8 @@ BUG = Bug(
     apis=["dgl.dataloading.as_edge_prediction_sampler"],
     fix="dmlc/dgl#5532",
     only={"fp32": "No feature is computed.", "sampled": "The fault is the sampler's."},
-    confirmed={"dgl": "0.8.0.post1 0.9.0 1.0.0 1.0.4"},
-    clean={"dgl": "1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4"},
+    clean={"dgl": "1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 AB, BA = ("a", "likes", "b"), ("b", "liked", "a")

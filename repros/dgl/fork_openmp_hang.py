@@ -21,7 +21,7 @@ BUG = Bug(
     apis=["dgl.sampling.sample_neighbors"],
     only={"cpu": "CUDA does not survive a fork.", "fp32": "No feature is computed.", "sampled": "It is the sampler."},
     requires={"dgl": ">=0.5"},
-    confirmed={"dgl": "0.5.3 0.6.0 0.6.1 0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.1.0"},
+    confirmed={"dgl": "0.5.3 0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.1.0"},
 )
 
 

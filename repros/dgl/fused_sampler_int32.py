@@ -17,7 +17,7 @@ BUG = Bug(
     apis=["dgl.dataloading.NeighborSampler", "dgl.dataloading.DataLoader"],
     only={"cpu": "The fused sampler is for CPUs.", "fp32": "No feature is computed.", "sampled": "It is the sampler."},
     confirmed={"dgl": "1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
-    clean={"dgl": "0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0"},
+    clean={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1"},
 )
 
 REPORTED = Graph(5, [(2, 4)])

@@ -15,7 +15,7 @@ BUG = Bug(
     apis=["dgl.nn.GATConv(allow_zero_in_degree)"],
     fix="dmlc/dgl#7894, in no release",
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
-    confirmed={"dgl": "0.6.0 0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.6.0 0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
     clean={"dgl": "0.6.1"},
 )
 

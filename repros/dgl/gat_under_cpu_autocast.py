@@ -18,7 +18,7 @@ BUG = Bug(
     workaround="Turn autocast off around the layer.",
     apis=["dgl.nn.GATConv(allow_zero_in_degree)"],
     requires={"dgl": ">=0.6"},  # An older DGL does not compare the dtypes.
-    confirmed={"dgl": "0.6.0 0.6.1 0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

@@ -18,7 +18,7 @@ BUG = Bug(
     workaround="Store the moved tensor in the graph, and read that field in the message function.",
     apis=["dgl.DGLGraph.update_all", "torch.autograd.grad"],
     emulated={"cpu": "a copy stands in for the move to CUDA"},
-    confirmed={"dgl": "0.4.1 0.4.2 0.4.3.post2 0.5.3 0.6.0 0.6.1 0.9.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.4.1 0.4.2 0.5.3 0.6.0 0.6.1 0.9.0 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 ONE_WAY = list(zip([0, 0, 0, 0, 0, 1, 2, 3, 3, 4, 5, 6, 7, 7, 8, 9], [0, 1, 2, 3, 9, 6, 6, 3, 5, 7, 4, 9, 0, 1, 1, 2]))

@@ -18,7 +18,8 @@ BUG = Bug(
     apis=["dgl.nn.GraphConv"],
     fix="dmlc/dgl#4829",
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
-    clean={"dgl": "1.1.3 2.0.0 2.3.0"},
+    confirmed={"dgl": "0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1"},
+    clean={"dgl": "1.1.1 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

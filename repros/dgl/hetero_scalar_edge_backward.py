@@ -16,8 +16,8 @@ BUG = Bug(
     fix="dmlc/dgl#4944",
     only={"full": "Built-ins over several relations fail on any block; see hetero_update_all_on_block."},
     requires={"dgl": ">=0.8"},
-    confirmed={"dgl": "0.8.0.post1 0.9.0"},
-    clean={"dgl": "1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1"},
+    clean={"dgl": "1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 REPORTED = HeteroGraph({"n": 3}, {("n", "interacts", "n"): [(0, 1), (1, 2)], ("n", "treats", "n"): [(1, 2)]})

@@ -16,8 +16,8 @@ BUG = Bug(
     fix="dmlc/dgl#5754",
     only={"fp32": "It reads no features, and always gives float32.", "full": "It does not take blocks."},
     requires={"dgl": ">=0.5"},  # Until then, DGL's matrices had a row for each destination.
-    confirmed={"dgl": "0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0"},
-    clean={"dgl": "0.5.3 0.6.0 0.6.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0"},
+    clean={"dgl": "0.5.3 0.6.0 0.6.1 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

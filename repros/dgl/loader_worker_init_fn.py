@@ -13,8 +13,8 @@ BUG = Bug(
     apis=["dgl.dataloading.NeighborSampler", "dgl.dataloading.DataLoader"],
     fix="dmlc/dgl#5420",
     only={"cpu": "Workers sample on a CPU.", "fp32": "No feature is computed.", "sampled": "It is the loader."},
-    confirmed={"dgl": "0.8.0.post1 0.9.0 1.0.0 1.0.4"},
-    clean={"dgl": "1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4"},
+    clean={"dgl": "1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

@@ -15,7 +15,7 @@ BUG = Bug(
     workaround="Store each batch's output at its output nodes, instead of concatenating.",
     apis=["dgl.dataloading.MultiLayerNeighborSampler"],
     only={"cpu": "Workers sample on a CPU.", "fp32": "No feature is computed.", "sampled": "It is the loader."},
-    confirmed={"dgl": "0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
     clean={"dgl": "0.5.3 0.6.0 0.6.1"},
 )
 

@@ -16,7 +16,7 @@ BUG = Bug(
     apis=["dgl.function.max", "dgl.DGLGraph.update_all"],
     fix="dmlc/dgl#2011 and dmlc/dgl#2017",
     confirmed={"dgl": "0.4.1 0.4.2 0.4.3.post2"},
-    clean={"dgl": "0.5.3 0.6.0 0.6.1 0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    clean={"dgl": "0.5.3 0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 REPORTED = Graph(3, [(1, 2), (2, 2)], x=[[1], [2], [3]])

@@ -18,8 +18,8 @@ BUG = Bug(
     apis=["dgl.DGLGraph"],
     only={"cpu": "The file holds a CPU graph.", "fp32": "No feature is computed.", "full": "Nothing is sampled."},
     requires={"dgl": ">=0.9"},
-    confirmed={"dgl": "1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
-    clean={"dgl": "0.9.0"},
+    confirmed={"dgl": "1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    clean={"dgl": "0.9.0 0.9.1"},
 )
 
 # On DGL 0.9.0: g = dgl.graph(([0, 1], [1, 2])); g.ndata["x"] = torch.tensor([1.0, 2.0, 3.0]); pickle.dumps(g, 4)

@@ -22,7 +22,7 @@ BUG = Bug(
     ],
     workaround="Leave the feature out of prefetch_node_feats, and index it with the input nodes of each batch.",
     apis=["dgl.dataloading.NeighborSampler(prefetch_node_feats)", "dgl.dataloading.DataLoader"],
-    confirmed={"dgl": "0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 REPORTED = Graph(4, [(0, 1), (2, 0), (0, 3), (1, 2), (1, 0), (0, 2), (3, 0), (2, 1)])

@@ -16,7 +16,7 @@ BUG = Bug(
     apis=["dgl.random_walk_pe"],
     fix="dmlc/dgl#5945",
     only={"fp32": "It reads no features, and always gives float32.", "full": "It does not take blocks."},
-    confirmed={"dgl": "0.9.0 1.0.0 1.0.4 1.1.0"},
+    confirmed={"dgl": "0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1"},
     clean={"dgl": "1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 

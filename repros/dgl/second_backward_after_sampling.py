@@ -34,7 +34,7 @@ BUG = Bug(
     apis=["dgl.DGLGraph.update_all"],
     retired=["dgl.contrib.sampling.NeighborSampler"],
     fix="DGL 0.4.2, and again dmlc/dgl#4249, for retain_graph only",
-    confirmed={"dgl": "0.4.1 0.4.2 0.4.3.post2 0.5.3 0.6.0 0.6.1 0.9.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.4.1 0.4.2 0.5.3 0.6.0 0.6.1 0.9.0 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

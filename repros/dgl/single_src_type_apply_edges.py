@@ -16,7 +16,7 @@ BUG = Bug(
     fix="dmlc/dgl#6093",
     only={"full": "A block has every node type among its sources."},
     requires={"dgl": ">=0.8"},
-    confirmed={"dgl": "0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0"},
+    confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1"},
     clean={"dgl": "1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 

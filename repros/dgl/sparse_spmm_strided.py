@@ -13,7 +13,8 @@ BUG = Bug(
     workaround="Call .contiguous() on the dense matrix.",
     fix="dmlc/dgl#5506",
     requires={"dgl": ">=1.0"},
-    clean={"dgl": "1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "1.0.4"},
+    clean={"dgl": "1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 REPORTED = Graph(4, [(3, 1), (0, 0), (2, 1), (1, 2)])

@@ -17,7 +17,7 @@ BUG = Bug(
     only={"cpu": "It takes CPU graphs only.", "fp32": "No feature is computed.", "full": "It does not take blocks."},
     requires={"dgl": ">=0.5"},
     confirmed={"dgl": "0.5.3 0.6.0 0.6.1"},
-    clean={"dgl": "0.8.0.post1 0.9.0 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    clean={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

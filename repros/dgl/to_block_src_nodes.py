@@ -16,7 +16,7 @@ BUG = Bug(
     fix="dmlc/dgl#4487",
     only={"fp32": "No feature is computed.", "sampled": "It makes the block."},
     confirmed={"dgl": "0.8.0.post1 0.9.0"},
-    clean={"dgl": "1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    clean={"dgl": "0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

@@ -22,8 +22,8 @@ BUG = Bug(
     apis=["dgl.function.u_dot_v", "dgl.DGLGraph.apply_edges", "torch.cuda.amp.GradScaler"],
     fix="DGL 1.0.0; probably dmlc/dgl#4648",
     emulated={"cpu-amp": "DGL's CUDA autocast path runs on the CPU, with a copy in place of the cast"},
-    confirmed={"dgl": "0.9.0"},
-    clean={"dgl": "0.5.3 0.6.0 0.6.1 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1"},
+    clean={"dgl": "0.5.3 0.6.0 0.6.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 TREATS = ("drug", "treats", "disease")
