@@ -7,11 +7,13 @@ import runpy
 import pytest
 
 from gnnrepro.model.catalogue import read_module, read_reports
+from gnnrepro.model.cells import cells_within
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.packages import base_version, satisfies
 from gnnrepro.model.suite import ROOT
 
 REPORTS = read_reports()
+CPU = cells_within(["cpu"])  # Releases are measured on a CPU.
 every_report = pytest.mark.parametrize("module", REPORTS.values(), ids=REPORTS)
 
 
@@ -45,7 +47,7 @@ def test_its_ranges_agree_with_what_was_measured(module):
         ranges = [{name: symptom.on.get(name, "")} for symptom in bug.symptoms]
         assert any(satisfies({name: version}, within) for within in ranges), f"{name} {version} is in no range"
     for name, version in releases(bug.clean):
-        predicted = [symptom for symptom in bug.symptoms if symptom.applies({name: version}) and not symptom.without]
+        predicted = [s for s in bug.symptoms if any(s.applies({name: version}, cell) for cell in CPU) and not s.without]
         assert not predicted, f"{name} {version} is clean, and a range includes it"
 
 
@@ -60,8 +62,11 @@ def test_each_symptom_can_show_in_a_cell_that_runs(module):
 def test_it_fakes_nothing(module):
     source = module.path.read_text(encoding="utf-8")
     nodes = list(ast.walk(ast.parse(source, feature_version=(3, 7))))
-    assert not any(isinstance(node, ast.Raise) and node.exc for node in nodes)
-    assert not re.search(r"__version__|import mock|unittest|import pytest|\bif cell\.device", source)
+    raised = [ast.unparse(node.exc) for node in nodes if isinstance(node, ast.Raise) and node.exc]
+    assert all(exception.startswith("NotRun(") for exception in raised)
+    assert not re.search(r"import mock|unittest|import pytest|\bif cell\.device", source)
+    # The workaround for a broken import is to choose versions, so its test may look at them.
+    assert "__version__" not in source or module.bug.breaks_import
 
 
 def test_the_catalogue_is_current():

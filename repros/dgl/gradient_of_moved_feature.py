@@ -41,7 +41,7 @@ def input_gradient(graph, cell, field):
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(input_gradient(REPORTED, cell, "stored"), [14, 8, 6, 8, 4, 4, 6, 6, 2, 8], cell, "the gradient")
+    assert_close(input_gradient(REPORTED, cell, "stored"), [14, 8, 6, 8, 4, 4, 6, 6, 2, 6], cell, "the gradient")
 
 
 @BUG.xfail

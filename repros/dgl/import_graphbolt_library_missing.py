@@ -10,8 +10,7 @@ from pathlib import Path
 import torch
 
 from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_equal, meets
-from gnnrepro.harness.cell import NotRun
+from gnnrepro.harness import NotRun, assert_equal, meets
 
 BUG = Bug(
     source="dmlc/dgl#7822",

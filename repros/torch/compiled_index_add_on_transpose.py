@@ -10,8 +10,7 @@ import torch
 from hypothesis import strategies as st
 
 from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import Graph, assert_close, given_inputs
-from gnnrepro.harness.cell import NotRun
+from gnnrepro.harness import Graph, NotRun, assert_close, given_inputs
 
 BUG = Bug(
     source="pytorch/pytorch#111133",

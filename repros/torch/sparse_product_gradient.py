@@ -13,6 +13,7 @@ BUG = Bug(
     source="pytorch/pytorch#102493",
     symptoms=[WrongValue(on={"torch": ">=2.0,<2.1"}, cells=["cpu"])],
     workaround="Make the second operand dense.",
+    apis=["torch.sparse.mm"],
     fix="torch 2.1.0; pytorch/pytorch#106127",
     requires={"torch": ">=1.8"},  # An older torch has no product of two sparse matrices.
     confirmed={"torch": "2.0.0 2.0.1"},

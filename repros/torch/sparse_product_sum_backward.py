@@ -12,6 +12,7 @@ BUG = Bug(
     source="pytorch/pytorch#96769",
     symptoms=[Raises("RuntimeError", r"mat[12]_\.is_sparse\(\) ?INTERNAL ASSERT FAILED", on={"torch": ">=2.0"})],
     workaround="Sum the dense form of the product: out.to_dense().sum().",
+    apis=["torch.sparse.mm"],
     requires={"torch": ">=2.0"},  # An older torch has no `.sum()` of a sparse tensor.
     confirmed={"torch": "2.0.0 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.6.0 2.7.1 2.9.1 2.10.0 2.13.0 2.14.1 2.15.0 2.16.0"},
 )

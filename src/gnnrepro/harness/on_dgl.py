@@ -6,9 +6,8 @@ Node features are named "x" and edge weights "w". Pass tensors of your own as `x
 from __future__ import annotations
 
 import importlib
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Callable, Iterator
+from typing import Any, Callable
 
 import dgl
 import torch
@@ -112,19 +111,6 @@ def require_gnu_openmp() -> None:
         raise NotRun("this stack's OpenMP is not GNU's")
 
 
-@contextmanager
-def _softmax_refusal() -> Iterator[None]:
-    """DGL 0.8 and 0.9 refuse bfloat16 in `edge_softmax` with words of its own."""
-    words = "edge_softmax out data must be float type"
-    try:
-        yield
-    except dgl.DGLError as error:
-        if words in str(error):
-            raise NotRun(f"precision refused: {words}") from None
-        raise
-
-
-@_softmax_refusal()
 def per_node(layer: Layer, graph: Any, cell: Cell, x: Any = None, w: Any = None) -> Any:
     """`layer(g)` gives a row for each destination node of `g`; this gives one for each node of the graph.
 
@@ -142,7 +128,6 @@ def per_node(layer: Layer, graph: Any, cell: Cell, x: Any = None, w: Any = None)
     return by_type(found, pieces, graph.num_nodes)
 
 
-@_softmax_refusal()
 def per_edge(layer: Layer, graph: Any, cell: Cell, x: Any = None, w: Any = None) -> Any:
     """The same for a row for each edge. On a HeteroGraph both are dicts by relation."""
     if not cell.sampled:

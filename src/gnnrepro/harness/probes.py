@@ -26,7 +26,7 @@ _REFUSALS = re.compile(
     r"|torch\.sparse\.HalfTensor is not enabled|to_dense\(\) not supported for float16 on CPU"
     r"|one of the following scalar types: [\w, ]+; but got (?:torch\.|CPU)(?:Half|BFloat16)\w+"
     r"|Expected self to be a floating-point or complex tensor, but got (?:Half|BFloat16)"
-    r"|FP16 not supported on CPU|Feature data must be float type"
+    r"|FP16 not supported on CPU|(?:Feature|edge_softmax out) data must be float type"
     r"|can only be (?:bfloat16/float32/float64 on CPU|float32 or float64)"
     r"|BF16 requires CUDA[^\n]*|Current CUDA Device does not support bfloat16"
     r")"
@@ -111,7 +111,10 @@ def has_api(api: str) -> bool:
             name = ".".join(parts[:depth])
             if importlib.util.find_spec(name) is None:
                 return False
-            found = importlib.import_module(name)  # If it is there and broken, that is a failure.
+            try:
+                found = importlib.import_module(name)
+            except Exception:  # It is there and broken, which the test itself has to meet.
+                return True
         else:
             return False
     if not parameter:
