@@ -11,6 +11,7 @@ BUG = Bug(
     related=["dmlc/dgl#6049"],
     symptoms=[WrongValue(on={"dgl": ">=1.0,<1.1"})],
     workaround="Call .contiguous() on the dense matrix.",
+    apis=["dgl.sparse.spmm"],
     fix="dmlc/dgl#5506",
     requires={"dgl": ">=1.0"},
     confirmed={"dgl": "1.0.4"},
