@@ -41,8 +41,9 @@ def test_reported(cell):
     check(REPORTED, cell, shape=[])
 
 
+# DGL 0.9.1 indexes the logits by destination (see hetero_scalar_edge_backward), which must stay within their bounds.
 @BUG.xfail
-@given_hetero_graphs(REPORTED, where=lambda graph: all(graph.edges.values()))
+@given_hetero_graphs(REPORTED, where=lambda graph: all(dst and max(dst) < len(dst) for dst in graph.dst.values()))
 def test_any_graph(cell, graph):
     check(graph, cell, shape=[])
 
