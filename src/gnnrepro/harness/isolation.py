@@ -91,6 +91,7 @@ class Worker:
     def _start(self) -> subprocess.Popen[bytes]:
         scratch = self._scratch.name
         env = {**os.environ, "DGLBACKEND": "pytorch", "HYPOTHESIS_STORAGE_DIRECTORY": scratch, "TMPDIR": scratch}
+        env.setdefault("OMP_WAIT_POLICY", "passive")  # Idle threads would spin on the cores of the other workers.
         with open(self._log_path, "ab") as log:
             self._process = subprocess.Popen(
                 [sys.executable, "-u", "-c", _BOOT, str(PACKAGE / "__init__.py")],

@@ -70,7 +70,7 @@ def blocks(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> list[Any]:
         seeds, count = seed_order(graph.num_nodes), graph.num_nodes
         x, w = {"_N": x}, {("_N", "_E", "_N"): w}  # DGL's names for the only types.
     batches = (batch for batch in loader(g, seeds, [-1], half_of(count)))  # An old loader's iterator is no iterable.
-    with threads(2):  # From DGL 2.1 the sampler takes its fused path only with several threads: use both paths.
+    with threads(2):  # From DGL 2.0 the sampler takes its fused path only with several threads: use both paths.
         sampled = [next(batches)]
     found = [batch[-1][0].to(cell.device) for batch in [*sampled, *batches]]
     for block in found:
