@@ -102,7 +102,9 @@ def test_a_record_can_explain_a_broken_import(checkout):
     fields = 'only={"cpu": "why", "fp32": "why", "full": "why"}, breaks_import="dgl"'
     checkout.report("bug", 'Raises("OSError", "no library", on={"dgl": "==2.1.0"})', tests, fields, folder="dgl")
     checkout.report("other", RAISES, DOUBLES.replace("test_it", "test_other"), folder="dgl")
-    done = checkout.pytest(checkout.venv().install("dgl", "2.1.0", "raise OSError('no library')"))
+    # As a real library may, it imports at the second attempt in one process.
+    fails_once = "import torch\nif not hasattr(torch, 'tried'):\n    torch.tried = 1\n    raise OSError('no library')"
+    done = checkout.pytest(checkout.venv().install("dgl", "2.1.0", fails_once))
     assert done.outcomes == {"torch": "passed", "dgl": "known", "test_it": "known", "test_other": "not_run"}
 
 

@@ -84,4 +84,5 @@ class Dispatcher:
         return Answer(Result("", results.PASSED))
 
     def _broken(self, library: str, failure: Failure, traceback: str) -> Answer:
+        self.worker.stop()  # What a failed import leaves behind can make a second attempt succeed.
         return Answer(judging.judge_import(library, failure, read_reports(self.root), installed_packages()), traceback)

@@ -68,13 +68,22 @@ class Finding:
 
 def group(changes: Iterable[Change]) -> list[Finding]:
     changed = [change for change in changes if change.effect is not Effect.NONE]
-    broken = {change.after.id: change for change in changed if change.after.is_import and change.effect.blocks}
+    imports = [change for change in changed if change.after.is_import and change.after.kind and change.effect.blocks]
     findings: dict[str, Finding] = {}
     for change in sorted(changed, key=_clearest_first):
-        library = change.after.message.removesuffix(" does not import") if change.effect is Effect.LOST else ""
-        cause = _cause(broken.get(results.IMPORT_TEST_IDS.get(library, ""), change))
+        cause = _cause(next((broken for broken in imports if _follows_from(change, broken.after)), change))
         findings.setdefault(cause, Finding(cause, [])).changes.append(change)
     return list(findings.values())
+
+
+def _follows_from(change: Change, broken_import: Result) -> bool:
+    """Either it needs that library, or it belongs to the report that explains the import."""
+    if not change.effect.blocks:
+        return False
+    library = change.after.message.removesuffix(" does not import")
+    same_report = bool(broken_import.report) and change.after.report == broken_import.report
+    explained = same_report and change.after.outcome not in results.UNEXPLAINED
+    return explained or results.IMPORT_TEST_IDS.get(library) == broken_import.id
 
 
 def _telling_side(change: Change) -> Result:
