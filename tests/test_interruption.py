@@ -33,6 +33,11 @@ def wait_until(holds):
         time.sleep(0.05)
 
 
+def as_in_a_terminal():
+    os.setsid()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background job, such as CI may be, ignores it.
+
+
 def start_build(checkout, seconds):
     return subprocess.Popen([sys.executable, "-c", BUILD, seconds], env=checkout.env, stdout=subprocess.PIPE, text=True)
 
@@ -55,7 +60,9 @@ def test_an_interrupt_leaves_no_process_behind(checkout, send, number):
         "stuck", f"def test_it(cell):\n    open({str(started)!r}, 'w')\n    torch.hang_holding_the_gil()"
     )
     command = checkout.command("run", checkout.venv(), "--results", checkout.scratch / "cut.json", "--", "-n", "2")
-    with subprocess.Popen(command, env=checkout.command_env, start_new_session=True, stderr=subprocess.PIPE) as run:
+    with subprocess.Popen(
+        command, env=checkout.command_env, preexec_fn=as_in_a_terminal, stderr=subprocess.PIPE
+    ) as run:
         wait_until(started.exists)
         tree = psutil.Process(run.pid).children(recursive=True)
         send(run.pid, number)
