@@ -33,7 +33,9 @@ def can_be_split(graph):
 
 def by_transform(data):
     _, *held_out = RandomLinkSplit(1, 1, is_undirected=True, split_labels=True, add_negative_train_samples=False)(data)
-    return [pair for part in held_out for pair in part.neg_edge_label_index.t().tolist()]
+    # PyG gives up after three draws, so now and then a part gets no negative at all.
+    drawn = [part.neg_edge_label_index for part in held_out if "neg_edge_label_index" in part]
+    return [pair for negatives in drawn for pair in negatives.t().tolist()]
 
 
 def by_hand(data):
