@@ -98,21 +98,16 @@ class Execution:
             self.test = getattr(load(self.job.path), self.job.check)
             self._gather_expectations()
             return self._run_inputs()
-        except _Unexplained:
-            pass
         except NotRun as reason:
-            if not self.unexplained:
-                return self._not_run(str(reason))
+            return self.unexplained or self._not_run(str(reason))
         except Exception as error:
-            # Hypothesis reports a failure that does not repeat as an error of its own: keep the failure.
-            if not self.unexplained:
-                self._note_error_outside_the_test(error)
-        return self.unexplained or self._not_run(probes.refusal_in(self.traceback, self.job.cell))
+            # A failure arrives as _Unexplained, or as Hypothesis's own error if it does not repeat.
+            return self.unexplained or self._judge_error_outside_the_test(error)
 
-    def _note_error_outside_the_test(self, error: Exception) -> None:
+    def _judge_error_outside_the_test(self, error: Exception) -> Result:
         self.traceback = traceback.format_exc()
-        if not probes.refusal_in(str(error), self.job.cell):
-            self.unexplained = judging.unexplained(failure_of(error), self.module)
+        refusal = probes.refusal_in(str(error), self.job.cell)
+        return self._not_run(refusal) if refusal else judging.unexplained(failure_of(error), self.module)
 
     def _not_run(self, reason: str) -> Result:
         retired = self.module.bug.retired if self.module.bug else ()

@@ -77,8 +77,7 @@ def why_unsupported(cell_name: str, libraries: tuple[str, ...], loader: str) -> 
 
 
 def _probe_cuda(libraries: tuple[str, ...]) -> None:
-    if not gpu_name():
-        raise NotRun("no GPU")
+    """Reached only where torch sees a GPU."""
     if "dgl" in libraries:
         import dgl
 

@@ -62,3 +62,9 @@ def describe_ranges(ranges: Mapping[str, str]) -> str:
 
 def describe_libraries(packages: Mapping[str, str]) -> str:
     return ", ".join(f"{name} {packages[name]}" for name in LIBRARIES if name in packages) or "no torch, DGL or PyG"
+
+
+def version_differences(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str]:
+    """`torch 2.2.1 -> 2.7.1` for each package that differs, by name."""
+    changed = (name for name in sorted({*before, *after}) if before.get(name) != after.get(name))
+    return {name: f"{name} {before.get(name, 'absent')} -> {after.get(name, 'absent')}" for name in changed}

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from datetime import date
 from typing import Any
 
-from gnnrepro.model.packages import LIBRARIES, describe_libraries
+from gnnrepro.model.packages import LIBRARIES, describe_libraries, version_differences
 from gnnrepro.model.results import Result, Run, describe_counts, reasons_not_run
 from gnnrepro.runner.documents import Block, Heading, Item
 from gnnrepro.runner.gate import waivers
@@ -91,11 +91,9 @@ def rerun_in_suite(arguments: tuple[str, ...], result: Result) -> str:
 
 
 def version_changes(baseline: Run, candidate: Run) -> str:
-    before, after = baseline.stack.packages, candidate.stack.packages
-    changed = [name for name in sorted({*before, *after}) if before.get(name) != after.get(name)]
-    shown = [name for name in changed if name in LIBRARIES] or changed[:8]
-    pairs = (f"{name} {before.get(name, 'absent')} -> {after.get(name, 'absent')}" for name in shown)
-    return ", ".join(pairs) or f"unchanged ({describe_libraries(after)})"
+    differences = version_differences(baseline.stack.packages, candidate.stack.packages)
+    shown = [change for name, change in differences.items() if name in LIBRARIES] or list(differences.values())[:8]
+    return ", ".join(shown) or f"unchanged ({describe_libraries(candidate.stack.packages)})"
 
 
 def _section(title: str, items: list[Item]) -> list[Block]:

@@ -40,8 +40,8 @@ def why_unusable(role: str, run: Run) -> list[str]:
         return [f"The {role}'s run did not finish."]
     if run.selection:
         return [f"The {role} ran only part of the suite ({'; '.join(run.selection)})."]
-    # A candidate that tests nothing because an import broke has said all that the gate needs.
-    broken_import = role == "candidate" and any(test.is_import and test.kind for test in run.tests)
+    # Testing nothing because an import broke is an answer, except from the baseline that others are held to.
+    broken_import = role != "baseline" and any(test.is_import and test.kind for test in run.tests)
     return [] if run.tested_something or broken_import else [f"The {role}'s run tested nothing."]
 
 

@@ -33,11 +33,11 @@ class News:
 def news_of(night: Night, before: Night, reports: Mapping[str, Module], gpu_stacks: set[str]) -> News:
     news = News()
     for name, run in night.items():
-        reasons = why_unusable("candidate", run)
+        reasons = why_unusable("stack", run)
         if not reasons and name in gpu_stacks and not run.ran_on_gpu:
             reasons = ["No CUDA cell ran."]
         if reasons:
-            why = run.error or reasons[0].replace("The candidate", "The stack")
+            why = run.error or reasons[0]
             news.unusable.append(Item(name, (("Why", why[:600]),)))
         else:
             _add_stack(news, name, run, before.get(name))
@@ -77,7 +77,7 @@ def _add_stack(news: News, name: str, run: Run, earlier: Run | None) -> None:
         return Item(f"{name}: {finding.summary}", tuple(details.items()))
 
     told: set[str] = set()
-    if earlier and not why_unusable("candidate", earlier):
+    if earlier and not why_unusable("stack", earlier):
         # The suite may have grown overnight, so only tests that both nights had can have changed.
         shared = {test.id for test in earlier.tests} & {test.id for test in run.tests}
         for finding in group(change for change in changes_between(earlier, run) if change.after.id in shared):

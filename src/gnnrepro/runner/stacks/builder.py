@@ -6,11 +6,10 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from gnnrepro.model.errors import CannotTell
 from gnnrepro.model.packages import package_name
 from gnnrepro.runner.processes import progress, redact
 from gnnrepro.runner.stacks import cache, conda, pypi
-from gnnrepro.runner.stacks.interpreter import inspect, python_in
+from gnnrepro.runner.stacks.interpreter import inspect, python_of_built
 from gnnrepro.runner.stacks.recipe import TEST_TOOLS, Lock, Recipe, digest_of, name_in
 
 
@@ -19,14 +18,14 @@ def build(name: str, recipe: Recipe, lock: Lock | None = None) -> tuple[Path, Lo
     day = str(date.today()) if recipe.floating else ""
     key = digest_of([conda.platform(), day, asdict(lock) if lock else recipe.digest])
     built = cache.get_or_build(key, name, lambda prefix: _fill(name, recipe, lock, prefix))
-    return _python(name, built.folder), Lock(tuple(built.details["conda"]), tuple(built.details["pip"]))
+    return python_of_built(name, built.folder), Lock(tuple(built.details["conda"]), tuple(built.details["pip"]))
 
 
 def _fill(name: str, recipe: Recipe, lock: Lock | None, prefix: Path) -> dict[str, Any]:
     started = time.monotonic()
     progress(f"{name}: building it once, in {prefix}")
     conda_pins = conda.install(name, recipe, lock.conda if lock else (), prefix)
-    python = _python(name, prefix)
+    python = python_of_built(name, prefix)
     pip_pins = lock.pip if lock else _choose_pip(name, recipe, python)
     pypi.install(name, recipe, pip_pins, python)
     progress(f"{name}: built in {time.monotonic() - started:.0f} s")
@@ -40,9 +39,3 @@ def _choose_pip(name: str, recipe: Recipe, python: Path) -> tuple[str, ...]:
     # A recipe's own pin of a test tool stands.
     tools = [tool for tool in TEST_TOOLS if name_in(tool) not in asked_for]
     return pypi.choose(name, recipe, [*recipe.pip, *tools], python, from_conda)
-
-
-def _python(name: str, prefix: Path) -> Path:
-    if python := python_in(prefix):
-        return python
-    raise CannotTell(f"{name}: {prefix} has lost its Python. Remove the stack with `gnnrepro stacks --remove`.")

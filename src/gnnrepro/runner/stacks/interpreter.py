@@ -40,6 +40,12 @@ def python_in(prefix: Path) -> Path | None:
     return next((path for path in candidates if path.exists()), None)
 
 
+def python_of_built(name: str, prefix: Path) -> Path:
+    if python := python_in(prefix):
+        return python
+    raise CannotTell(f"{name}: {prefix} has lost its Python. Remove the stack with `gnnrepro stacks --remove`.")
+
+
 def environment(python: Path) -> dict[str, str]:
     """Our environment variables, less those that would change what the stack's Python imports or runs."""
     hidden = ("PYTHON", "PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTEST_XDIST_WORKER", "VIRTUAL_ENV", "HYPOTHESIS_")

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from packaging.requirements import Requirement
-from packaging.version import InvalidVersion, Version
 
 from gnnrepro.model.errors import CannotTell
 from gnnrepro.model.packages import LIBRARIES, PYG_EXTENSIONS, base_version
 from gnnrepro.runner.stacks import cache, pypi
-from gnnrepro.runner.stacks.interpreter import Interpreter, inspect, python_in
+from gnnrepro.runner.stacks.interpreter import Interpreter, inspect, python_of_built
 from gnnrepro.runner.stacks.recipe import TEST_TOOLS, Lock, Recipe, digest_of, flavour_of, name_in
 
 _COMPANIONS = (*PYG_EXTENSIONS, "torchvision", "torchaudio")
@@ -37,7 +36,7 @@ def lay_over(name: str, base: Interpreter, requirements: Sequence[str], recipe: 
     # No bytecode is written while a user's environment runs, so a layer over one gets it now.
     flags = [] if ours else ["--compile-bytecode"]
     built = cache.get_or_build(key, name, lambda prefix: _fill(name, base, [*wanted, *tools], recipe, prefix, flags))
-    return python_in(built.folder) or built.folder
+    return python_of_built(name, built.folder)
 
 
 def _has(base: Interpreter, requirement: Requirement) -> bool:
@@ -49,7 +48,7 @@ def _fill(
     name: str, base: Interpreter, wanted: list[str], recipe: Recipe, prefix: Path, flags: list[str]
 ) -> dict[str, Any]:
     pypi.uv(["venv", "--no-project", "--python", base.python, prefix], f"{name}: cannot make a venv")
-    python = python_in(prefix) or prefix
+    python = python_of_built(name, prefix)
     own = inspect(python).search_path
     (site,) = (folder for folder in own if folder.endswith("site-packages"))
     # The base's whole search path, in its order: a patched library may lie outside its site-packages.
@@ -68,7 +67,7 @@ def _fill(
         python=".".join(base.version.split(".")[:2]),
         floating="",
         flavour=flavour_of(base.distributions.get("torch", "")) if new_torch else "",
-        prefer=Lock(pip=tuple(f"{name}=={version}" for name, version in kept.items() if _is_version(version))),
+        prefer=Lock(pip=tuple(f"{name}=={version}" for name, version in kept.items() if base_version(version))),
     )
     pins = pypi.choose(name, recipe, wanted, python, [name for name in kept if name_in(name) in LIBRARIES])
     fresh = [
@@ -80,13 +79,6 @@ def _fill(
     if new_torch:
         _check_dgl_matches(name, inspect(python))
     return {"base": str(base.prefix)}
-
-
-def _is_version(text: str) -> bool:
-    try:
-        return bool(Version(text))
-    except InvalidVersion:
-        return False
 
 
 def _wheel_pages_for(recipe: Recipe, wanted: Sequence[str]) -> Recipe:

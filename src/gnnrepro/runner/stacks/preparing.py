@@ -8,7 +8,7 @@ from pathlib import Path
 from packaging.requirements import InvalidRequirement, Requirement
 
 from gnnrepro.model.errors import BadInput, CannotTell
-from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, package_name
+from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, package_name, version_differences
 from gnnrepro.model.results import Run
 from gnnrepro.runner.processes import progress, redact
 from gnnrepro.runner.stacks import conda, conda_changes, pypi
@@ -103,8 +103,8 @@ def _with_python(name: str, recipe: Recipe) -> Recipe:
 
 
 def _say_what_changed(name: str, before: dict[str, str], after: dict[str, str]) -> None:
-    names = sorted((key for key in {*before, *after} if before.get(key) != after.get(key)), key=_libraries_first)
-    changes = [f"{key} {before.get(key, 'absent')} -> {after.get(key, 'absent')}" for key in names]
+    differences = version_differences(before, after)
+    changes = [differences[package] for package in sorted(differences, key=_libraries_first)]
     progress(f"{name}: {', '.join(changes) or 'no version changes'}")
 
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import tomli
 
-from gnnrepro.model.errors import BadInput, CannotTell
+from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import read_text
 from gnnrepro.runner.processes import capture, progress
 from gnnrepro.runner.stacks import cache
-from gnnrepro.runner.stacks.interpreter import python_in
+from gnnrepro.runner.stacks.interpreter import python_of_built
 from gnnrepro.runner.stacks.pypi import uv
 from gnnrepro.runner.stacks.recipe import digest_of
 
@@ -64,9 +64,7 @@ def build_project(name: str, project: Project) -> Path:
     settings = [project.folder / file for file in (project.lock, "pyproject.toml", "uv.toml", ".python-version")]
     key = digest_of([str(project.folder), *(read_text(path, 50) for path in settings if path.exists())])
     built = cache.get_or_build(key, name, lambda prefix: _install(name, project, prefix))
-    if python := python_in(built.folder):
-        return python
-    raise CannotTell(f"{name}: {built.folder} has lost its Python. Remove it with `gnnrepro stacks --remove`.")
+    return python_of_built(name, built.folder)
 
 
 def _install(name: str, project: Project, prefix: Path) -> dict[str, Any]:
