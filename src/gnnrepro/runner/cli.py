@@ -15,6 +15,13 @@ COMMANDS = {
     "run": "run the suite on stacks",
     "gate": "say whether an upgrade is safe",
     "bisect": "find the release that broke or fixed a test",
+    "hunt": "search for faults that no report records",
+    "explain": "name the reports that match a traceback or a description",
+    "known": "list the recorded bugs of a stack, from its versions alone",
+    "export": "print a standalone script that shows a bug",
+    "new": "start the module of a new report",
+    "report": "write a static site from results",
+    "merge": "join the shards of one stack into one results file",
     "nightly": "the steps of the nightly matrix",
     "stacks": "list, size, lock and remove stacks",
 }
