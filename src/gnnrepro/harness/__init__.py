@@ -3,16 +3,18 @@
 The builders `on_dgl` and `on_pyg` are modules of this package.
 """
 
-from gnnrepro.harness.cell import Cell, NotRun, threads
+from gnnrepro.harness.cell import Cell, Notice, NotRun, threads
 from gnnrepro.harness.compare import assert_close, assert_equal
 from gnnrepro.harness.graphs import Graph, HeteroGraph
 from gnnrepro.harness.marks import given_graphs, given_hetero_graphs, given_inputs, meets, needs, only
+from gnnrepro.harness.saved_files import saved_file
 
 __all__ = [
     "Cell",
     "Graph",
     "HeteroGraph",
     "NotRun",
+    "Notice",
     "assert_close",
     "assert_equal",
     "given_graphs",
@@ -21,5 +23,6 @@ __all__ = [
     "meets",
     "needs",
     "only",
+    "saved_file",
     "threads",
 ]

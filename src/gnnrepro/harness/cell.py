@@ -10,6 +10,10 @@ class NotRun(Exception):
     """The stack cannot run this test, for the reason given."""
 
 
+class Notice(Exception):
+    """The suite is behind the stack. That is for its keepers to mend, so it fails only under --complete-table."""
+
+
 class Cell:
     def __init__(self, name: str) -> None:
         self.name = name

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Iterator
 
 # The gap between 1 and the next number. Autocast may compute in bfloat16.
-_EPSILON = {"fp32": 2.0**-23, "fp16": 2.0**-10, "bf16": 2.0**-7, "amp": 2.0**-7}
+EPSILON = {"fp32": 2.0**-23, "fp16": 2.0**-10, "bf16": 2.0**-7, "amp": 2.0**-7}
 # How many such roundings a result may be off by. float32 has the room to allow for long chains.
 _ROUNDINGS = {"fp32": 128, "fp16": 4, "bf16": 4, "amp": 4}
 
@@ -36,7 +36,7 @@ def assert_close(got: Any, right: Any, cell: Any, what: str = "the result", scal
     Comparisons.made += 1
     # Read from the name: `cell.precision` would count as the test having computed in that precision.
     precision = cell.name.split("-")[1]
-    tolerance = _EPSILON[precision] * _ROUNDINGS[precision]
+    tolerance = EPSILON[precision] * _ROUNDINGS[precision]
     got, right = _plain(got), _plain(right)
     for a, b in _pairs(got, right):
         numbers = isinstance(a, (int, float)) and isinstance(b, (int, float))

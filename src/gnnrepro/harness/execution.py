@@ -10,17 +10,22 @@ import traceback
 import zlib
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Callable, NamedTuple
+from types import ModuleType
+from typing import Any, Callable, NamedTuple, Sequence
 
 from gnnrepro.harness import judging, probes
-from gnnrepro.harness.cell import Cell, NotRun
+from gnnrepro.harness.cases import Case
+from gnnrepro.harness.cell import Cell, Notice, NotRun
 from gnnrepro.harness.compare import Comparisons, WrongValueError
 from gnnrepro.harness.graphs import Graph, HeteroGraph
+from gnnrepro.harness.marks import Meets
+from gnnrepro.harness.saved_files import SavedFiles
 from gnnrepro.model import literals, results
 from gnnrepro.model.catalogue import Module, read_module, read_reports
 from gnnrepro.model.cells import AXES
 from gnnrepro.model.record import Symptom
 from gnnrepro.model.results import Failure, Result
+from gnnrepro.model.snapshots import Snapshot
 
 _ATTRIBUTE_OF_AXIS = {"device": "device", "precision": "precision", "sampler": "sampled"}
 
@@ -33,13 +38,20 @@ class Job(NamedTuple):
     seed: int
     examples: int
     graph: str  # Replay this input alone, if it is given.
+    hunting: bool  # Only generated inputs are tried.
+    complete_table: bool
+    saved: str  # The folder for files that one stack saves and another loads.
 
 
-class _Expectation(NamedTuple):
+class Expectation(NamedTuple):
     report: str
     symptom: Symptom
     when: Callable[[Any], object] | None
     strict: bool
+    checks: Sequence[str] = ()
+
+    def covers(self, value: tuple[Any, ...], check: str = "") -> bool:
+        return bool(self.when is None or not value or self.when(*value)) and (not self.checks or check in self.checks)
 
 
 class _Unexplained(Exception):
@@ -59,18 +71,22 @@ class _WatchedCell(Cell):
 
 
 def parse_input(text: str) -> Any:
-    return literals.parse(text, {"Graph": Graph, "HeteroGraph": HeteroGraph})
+    return literals.parse(text, {cls.__name__: cls for cls in (Graph, HeteroGraph, Case, Snapshot)})
 
 
 def failure_of(error: BaseException) -> Failure:
     kind = results.WRONG_VALUE if isinstance(error, WrongValueError) else results.RAISED
     # DGL puts the time before a message, and its native stack after it.
     text = re.sub(r"^\[\d\d:\d\d:\d\d\] ", "", str(error).partition("\nStack trace:")[0].strip())
+    if not text and error.__traceback__:  # A bare `assert` says nothing, so its line has to.
+        text = traceback.extract_tb(error.__traceback__, limit=-1)[0].line or ""
     return Failure(kind, text, tuple(cls.__name__ for cls in type(error).__mro__))
 
 
 @lru_cache(maxsize=None)
-def load(path: str) -> Any:
+def load(path: str, root: str) -> Any:
+    # Lets the modules of properties import what they share, with no folder of ours on sys.path.
+    sys.modules.setdefault("properties", ModuleType("properties")).__path__ = [str(Path(root, "properties"))]
     name = f"gnnrepro_{Path(path).parent.name}_{Path(path).stem}"
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec and spec.loader
@@ -84,9 +100,10 @@ class Execution:
         """`announce` hears of each input before it runs, so that a crash cannot take it along."""
         self.job, self.announce = job, announce
         self.module: Module = read_module(Path(job.path))
-        self.cell = _WatchedCell(job.cell)
+        self.cell: Any = _WatchedCell(job.cell)
+        SavedFiles.folder = job.saved
         self.test: Any = None
-        self.expectations: list[_Expectation] = []
+        self.expectations: list[Expectation] = []
         self.known: Result | None = None
         self.reproduced = False
         self.unexplained: Result | None = None
@@ -95,11 +112,16 @@ class Execution:
     def run(self) -> Result:
         try:
             self._check_support()
-            self.test = getattr(load(self.job.path), self.job.check)
-            self._gather_expectations()
+            loaded = load(self.job.path, self.job.root)
+            self.test = getattr(loaded, self.job.check)
+            self._gather_expectations([*getattr(self.test, "meets", ()), *getattr(loaded, "MEETS", ())])
             return self._run_inputs()
         except NotRun as reason:
             return self.unexplained or self._not_run(str(reason))
+        except Notice as notice:
+            if self.job.complete_table:
+                return Result("", results.FAILED, "", str(notice), results.RAISED)
+            return Result("", results.PASSED, notes=[str(notice)])
         except Exception as error:
             # A failure arrives as _Unexplained, or as Hypothesis's own error if it does not repeat.
             return self.unexplained or self._judge_error_outside_the_test(error)
@@ -125,32 +147,37 @@ class Execution:
             if not probes.has_api(api):
                 raise NotRun(f"{api} is absent")
 
-    def _gather_expectations(self) -> None:
+    def _gather_expectations(self, meets: Sequence[Meets]) -> None:
         packages, cell = probes.installed_packages(), self.job.cell
         for symptom in self.module.symptoms_for(self.job.check, cell, packages):
-            self.expectations.append(_Expectation(self.module.report, symptom, self.test.xfail_when, True))
-        for report, label, when in getattr(self.test, "meets", ()):
-            bug = read_reports(Path(self.job.root))[report].bug
-            for symptom in bug.symptoms if bug else ():
-                if symptom.label == label and symptom.applies(packages, cell):
-                    self.expectations.append(_Expectation(report, symptom, when, False))
-        for expected in self.expectations:
-            if hasattr(self.test, "inputs") and expected.symptom.kind == results.WRONG_VALUE and not expected.when:
+            self.expectations.append(Expectation(self.module.report, symptom, self.test.xfail_when, True))
+        reports = read_reports(Path(self.job.root)) if meets else {}
+        for report, label, when, checks in meets if reports else ():  # With repros/ left out, nothing is known.
+            bug = reports[report].bug if report in reports else None
+            symptoms = [symptom for symptom in (bug.symptoms if bug else ()) if symptom.label == label]
+            if not symptoms:
+                raise TypeError(f"{self.job.check} meets `{report}` with the label {label!r}, and there is none such")
+            for symptom in symptoms:
+                if symptom.applies(packages, cell):
+                    self.expectations.append(Expectation(report, symptom, when, False, checks))
+        for expected in self.expectations if self.module.checks[self.job.check].generated else ():
+            if expected.symptom.kind == results.WRONG_VALUE and not (expected.when or expected.checks):
                 raise TypeError(f"{self.job.check} expects a wrong value, so it needs `when=` to say on which inputs")
 
     def _run_inputs(self) -> Result:
         inputs = getattr(self.test, "inputs", None)
         replaying = bool(inputs and self.job.graph)
-        compared = Comparisons.made
+        compared, hunting = Comparisons.made, self.job.hunting
         if inputs is None:
             self._try()
         else:
-            for value in [parse_input(self.job.graph)] if replaying else inputs.pinned:
+            for value in [parse_input(self.job.graph)] if replaying else inputs.pinned[: 1 if hunting else None]:
                 self._try(value)
         # Strictness rests on the pinned inputs alone, so that no seed can change it.
-        missed = [] if self.reproduced or replaying else [item.symptom for item in self.expectations if item.strict]
+        judged = not (self.reproduced or replaying or hunting)
+        missed = [item.symptom for item in self.expectations if item.strict and judged]
         if inputs and not replaying and self.job.examples:
-            self._search(inputs.strategy)
+            self._search(inputs.strategy, self.job.examples)
 
         success = judging.judge_success(self.module, missed, probes.installed_packages())
         if self.known and (success.outcome == results.PASSED or self.known.report != self.module.report):
@@ -160,12 +187,12 @@ class Execution:
         self._check_axes_were_used()
         return success
 
-    def _search(self, strategy: Any) -> None:
+    def _search(self, strategy: Any, examples: int) -> None:
         import hypothesis
 
         @hypothesis.seed(zlib.crc32(f"{self.job.seed}{self.module.path.name}{self.job.check}{self.job.cell}".encode()))
         @hypothesis.settings(
-            max_examples=self.job.examples,
+            max_examples=examples,
             database=None,
             deadline=None,
             derandomize=False,
@@ -190,19 +217,20 @@ class Execution:
         try:
             with Cell(self.job.cell).autocast():
                 self.test(self.cell, *value)
-        except NotRun:
+        except (NotRun, Notice):
             raise
         except BaseException as error:  # A test that calls sys.exit() or pytest.skip() has failed too.
             self._note_failure(error, graph, value)
 
-    def _note_failure(self, error: BaseException, graph: str, value: tuple[Any, ...]) -> None:
+    def _note_failure(self, error: BaseException, graph: str, value: tuple[Any, ...], check: str = "") -> str:
+        """Returns the report that explains it, and raises if none does."""
         failure = failure_of(error)
-        for report, symptom, when, strict in self.expectations:
-            if symptom.matches(failure) and (when is None or not value or when(*value)):
-                if not self.known or (strict and not self.reproduced):
-                    self.known, self.traceback = judging.known(failure, report, graph), _traceback_of(error)
-                self.reproduced |= strict
-                return
+        for expected in self.expectations:
+            if expected.symptom.matches(failure) and expected.covers(value, check):
+                if not self.known or (expected.strict and not self.reproduced):
+                    self.known, self.traceback = judging.known(failure, expected.report, graph), _traceback_of(error)
+                self.reproduced |= expected.strict
+                return expected.report
         refusal = probes.refusal_in(failure.text, self.job.cell) if failure.kind == results.RAISED else ""
         if refusal:
             raise NotRun(refusal)
@@ -227,6 +255,8 @@ def _seed_libraries(seed: int) -> None:
     torch = sys.modules["torch"]
     # torch.manual_seed walks the Python stack for every lazy backend, which costs more than most tests.
     getattr(torch, "default_generator", torch).manual_seed(seed)
+    if getattr(torch.cuda, "_initialized", False):
+        torch.cuda.manual_seed_all(seed)
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed(seed % 2**32)
     if hasattr(sys.modules.get("dgl"), "random"):

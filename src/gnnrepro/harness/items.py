@@ -77,8 +77,11 @@ class CellTest(SuiteTest):
 
     def ask(self, dispatcher: Dispatcher) -> Answer:
         option, bug = self.config.option, self.report_module.bug
-        graph = self.graph or option.graph
-        job = Job(str(dispatcher.root), str(self.path), self.check.name, self.cell, option.seed, option.examples, graph)
+        if option.hunt_until and time.time() > option.hunt_until:
+            return Answer(Result("", results.NOT_RUN, self.report_module.report, "the hunt's time was up"))
+        inputs = (option.seed, option.examples, self.graph or option.graph, bool(option.hunt_until))
+        settings = (option.complete_table, option.saved)
+        job = Job(str(dispatcher.root), str(self.path), self.check.name, self.cell, *inputs, *settings)
         answer = dispatcher.run(self.report_module, job)
         for pattern, how in bug.emulated.items() if bug and answer.result.outcome != results.NOT_RUN else ():
             if cell_matches(self.cell, [pattern]):

@@ -13,6 +13,15 @@ class Inputs(NamedTuple):
     strategy: Any
 
 
+class Meets(NamedTuple):
+    """A report whose bug may show on the inputs for which `when` holds. In the table, `checks` narrows it too."""
+
+    report: str
+    label: str = ""
+    when: Predicate | None = None
+    checks: Sequence[str] = ()
+
+
 def given_inputs(strategy: Any, *pinned: Any) -> Callable[[Test], Test]:
     """Call `test(cell, value)` with each pinned value, then with values from a Hypothesis strategy.
 
@@ -38,7 +47,7 @@ def meets(report: str, label: str = "", *, when: Predicate | None = None) -> Cal
     """This test may run into another report's bug, on the inputs for which `when` holds. That is `known` too."""
 
     def mark(test: Test) -> Test:
-        return _annotate("meets", [*getattr(test, "meets", []), (report, label, when)])(test)
+        return _annotate("meets", [*getattr(test, "meets", []), Meets(report, label, when)])(test)
 
     return mark
 

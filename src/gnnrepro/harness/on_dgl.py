@@ -34,7 +34,7 @@ def structure(graph: Graph | HeteroGraph, device: str = "cpu", idtype: Any = tor
 
 
 def whole(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> Any:
-    _refuse_unsafe(cell)
+    refuse_unsafe(cell)
     g = structure(graph, cell.device)
     x, w = features(x, graph.x, cell), features(w, graph.w, cell)
     if isinstance(graph, HeteroGraph):
@@ -61,7 +61,7 @@ def loader(g: Any, seeds: Any, fanouts: list[int], batch_size: int, **options: A
 
 def blocks(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> list[Any]:
     """One-hop blocks with all neighbours, which together have every node as a destination once."""
-    _refuse_unsafe(cell)
+    refuse_unsafe(cell)
     x, w = features(x, graph.x, cell), features(w, graph.w, cell)
     g = structure(graph)
     if isinstance(graph, HeteroGraph):
@@ -192,7 +192,7 @@ def _out(data: Any, count: int, fields: dict[str, Any]) -> Any:
     return data["out"] if "out" in data else next(iter(fields.values()))[:count] * 0
 
 
-def _refuse_unsafe(cell: Cell) -> None:
+def refuse_unsafe(cell: Cell) -> None:
     # Expecting the wrong values would not do: the kernels write past their buffers, and spoil the tests that follow.
     if cell.name.startswith("cpu-fp16") and dgl.__version__.startswith(("0.6", "0.7", "0.8", "0.9")):
         raise NotRun("this DGL takes float16 for float32 on a CPU; see fp16_cpu_spmm")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import random
 from argparse import ArgumentTypeError
 from dataclasses import asdict
 from pathlib import Path
@@ -39,8 +41,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--examples", type=_count, default=8, help="Generated graphs per test, after the pinned ones (default: 8).")
     add("--graph", default="", help="Run generated tests on this input alone, as a failure prints it.")
     add("--time-limit", type=float, default=120, metavar="SECONDS", help="For each input (default: 120).")
+    add("--complete-table", action="store_true", help="Fail, and not only note, if the table lacks a public layer.")
+    add("--saved", type=os.path.abspath, metavar="DIR", help="Load the files that a stack saved here, or save them.")
     # Between `gnnrepro` and its own pytest runs.
     add("--replay", type=Path, help="Internal: a JSON file that maps the test ids to run to their inputs.")
+    add("--hunt-until", type=float, help="Internal: try generated inputs alone, until this Unix time.")
     add("--stack-name", default="current", help="Internal: the stack's name in the results.")
     add("--stack-arguments", default="", help="Internal: how to name the stack to `gnnrepro run`.")
 
@@ -98,17 +103,24 @@ def pytest_collection_modifyitems(
         if isinstance(item, CellTest):
             in_cells = not config.option.cell or cell_matches(item.cell, config.option.cell)
             wanted = in_cells and (replay is None or item.nodeid in replay)
+            wanted = wanted and (not config.option.hunt_until or _is_searched(item))
             item.graph = (replay or {}).get(item.nodeid, "")
         (kept if wanted else dropped).append(item)
     if dropped:
         config.hook.pytest_deselected(items=dropped)
 
+    if config.option.hunt_until:  # A short hunt then reaches other tests with each seed.
+        kept.sort(key=lambda item: random.Random(f"{config.option.seed}{item.nodeid.partition('[')[0]}").random())
     needed = {name for item in kept if isinstance(item, CellTest) for name in _libraries(item)}
     imports = []
     for library, test_id in IMPORT_TEST_IDS.items():
         if library in needed or test_id in (replay or ()):
             imports.append(ImportTest.from_parent(session, name=module_name(library), nodeid=test_id))
     items[:] = [*imports, *kept]
+
+
+def _is_searched(item: CellTest) -> bool:
+    return item.check.generated and (not item.check.is_entry or "-fp32-" in item.cell)
 
 
 def _libraries(item: CellTest) -> tuple[str, ...]:

@@ -28,6 +28,7 @@ _REFUSALS = re.compile(
     r"|Expected self to be a floating-point or complex tensor, but got (?:Half|BFloat16)"
     r"|FP16 not supported on CPU|(?:Feature|edge_softmax out) data must be float type"
     r"|can only be (?:bfloat16/float32/float64 on CPU|float32 or float64)"
+    r"|Unsupported CPU kernel for \w+ for BF16"
     r"|BF16 requires CUDA[^\n]*|Current CUDA Device does not support bfloat16"
     r")"
 )
@@ -97,10 +98,8 @@ def _probe_pyg_loader() -> None:
     raise NotRun("PyG's NeighborLoader needs pyg-lib or torch-sparse")
 
 
-@lru_cache(maxsize=None)
-def has_api(api: str) -> bool:
-    """Whether `a.b.c` exists, or `a.b.c(parameter)` exists and takes that parameter."""
-    dotted, _, parameter = api.rstrip(")").partition("(")
+def find_api(dotted: str) -> Any:
+    """What `a.b.c` names, or None. A module on the way that does not import raises its own error."""
     found: Any = None
     parts = dotted.split(".")
     for depth, part in enumerate(parts, 1):
@@ -109,15 +108,23 @@ def has_api(api: str) -> bool:
         elif depth == 1 or hasattr(found, "__path__"):
             name = ".".join(parts[:depth])
             if importlib.util.find_spec(name) is None:
-                return False
-            try:
-                found = importlib.import_module(name)
-            except Exception:  # It is there and broken, which the test itself has to meet.
-                return True
+                return None
+            found = importlib.import_module(name)
         else:
-            return False
-    if not parameter:
+            return None
+    return found
+
+
+@lru_cache(maxsize=None)
+def has_api(api: str) -> bool:
+    """Whether `a.b.c` exists, or `a.b.c(parameter)` exists and takes that parameter."""
+    dotted, _, parameter = api.rstrip(")").partition("(")
+    try:
+        found = find_api(dotted)
+    except Exception:  # It is there and broken, which the test itself has to meet.
         return True
+    if found is None or not parameter:
+        return found is not None
     try:
         return parameter in inspect.signature(found).parameters
     except ValueError:  # One of torch's built-in functions.

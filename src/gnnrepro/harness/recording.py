@@ -18,7 +18,7 @@ from gnnrepro.model.results import Result, Run, StackInfo, write_run
 from gnnrepro.model.suite import TEST_FOLDERS, suite_hash
 
 _NARROWING_OPTIONS = ("keyword", "markexpr", "deselect", "ignore", "ignore_glob", "lf", "stepwise")
-_OUR_NARROWING_OPTIONS = ("cell", "graph", "replay")
+_OUR_NARROWING_OPTIONS = ("cell", "graph", "replay", "hunt_until")
 
 
 class Recorder:

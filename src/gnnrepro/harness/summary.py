@@ -40,6 +40,13 @@ def summarise(run: Run, reports: Mapping[str, Module], verbose: bool = False) ->
         if len(shown) < len(reasons):
             rest = sum(reasons.values()) - sum(count for _, count in shown)
             yield f"  {rest:5}  {len(reasons) - len(shown)} other reasons, which -v lists"
+    notes = sorted({(test.id.partition("[")[0], note) for test in run.tests for note in test.notes})
+    # What the table lacks is news, and what a release does not offer is not.
+    listed = [(test, note) for test, note in notes if verbose or "::test_" in test]
+    if notes:
+        yield ""
+        yield f"Left unchecked by tests that ran: {len(notes)} notes{'' if verbose else ', which -v lists'}."
+        yield from (f"  {test}: {note}" for test, note in listed)
     yield ""
     for test in run.tests:
         if test.is_import and test.kind:

@@ -11,17 +11,22 @@ import signal
 import sys
 import traceback
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, Callable
 
 from gnnrepro.harness import probes
+from gnnrepro.harness.entry_execution import EntryExecution
 from gnnrepro.harness.execution import Execution, Job, failure_of
+from gnnrepro.model.catalogue import read_module
 from gnnrepro.model.packages import module_name
 
 
 def answer(request: dict[str, Any], announce: Callable[[str], None]) -> dict[str, Any]:
     if "library" in request:
         return _import(request["library"])
-    execution = Execution(Job(**request["job"]), announce)
+    job = Job(**request["job"])
+    is_entry = read_module(Path(job.path)).checks[job.check].is_entry
+    execution = (EntryExecution if is_entry else Execution)(job, announce)
     return {"result": asdict(execution.run()), "traceback": execution.traceback}
 
 

@@ -14,7 +14,7 @@ from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import read_text
 from gnnrepro.model.packages import LIBRARIES, package_name
 from gnnrepro.model.record import Bug, Crashes, Hangs, Raises, Symptom, WrongValue
-from gnnrepro.model.suite import ROOT
+from gnnrepro.model.suite import ROOT, TEST_FOLDERS
 
 _CONSTRUCTORS = {cls.__name__: cls for cls in (Bug, Raises, WrongValue, Crashes, Hangs)}
 _BUILDERS = {"on_dgl": "dgl", "on_pyg": "torch-geometric"}
@@ -23,13 +23,15 @@ _FOLDERS = {"dgl": "dgl", "pyg": "torch-geometric"}
 
 @dataclass(frozen=True)
 class Check:
-    """One test function, before it is crossed with cells."""
+    """One test function or entry of the table, before it is crossed with cells."""
 
     name: str
     line: int
     xfail: str | None  # The label of the symptoms that it expects.
     only: Mapping[str, str]
     needs: tuple[str, ...]
+    generated: bool = False  # It takes inputs from Hypothesis.
+    is_entry: bool = False  # Of the table; its `needs` are the APIs that it checks.
 
     @property
     def cells(self) -> list[str]:
@@ -83,6 +85,13 @@ def read_reports(root: Path = ROOT) -> dict[str, Module]:
     return {name: module for name, module in reports.items() if module.bug}
 
 
+def check_of(test_id: str, root: Path = ROOT) -> Check | None:
+    """None for a test that this suite lacks."""
+    path, _, name = test_id.partition("[")[0].partition("::")
+    inside = path.startswith(TEST_FOLDERS) and ".." not in path and (root / path).is_file()
+    return read_module(root / path).checks.get(name) if inside else None
+
+
 @lru_cache(maxsize=None)
 def read_module(path: Path) -> Module:
     try:
@@ -99,10 +108,10 @@ def _module(path: Path, tree: ast.Module) -> Module:
     for node in tree.body:
         if isinstance(node, ast.Assign) and getattr(node.targets[0], "id", "") == "BUG":
             bug = literals.evaluate(node.value, _CONSTRUCTORS)
-        elif isinstance(node, ast.FunctionDef) and node.name.startswith("test_"):
-            if node.name in checks:
-                raise ValueError(f"{node.name} is defined twice")
-            checks[node.name] = _check(node, bug)
+        elif _is_entry(node) or (isinstance(node, ast.FunctionDef) and node.name.startswith("test_")):
+            check = _check(node, bug) if isinstance(node, ast.FunctionDef) else _entry(node)
+            if checks.setdefault(check.name, check) is not check:
+                raise ValueError(f"{check.name} is defined twice")
         elif isinstance(node, (ast.ClassDef, ast.AsyncFunctionDef)) and node.name.lower().startswith("test"):
             raise ValueError(f"{node.name} would never run: a test is a plain `def test_...(cell)`")
     if not checks:
@@ -116,6 +125,7 @@ def _module(path: Path, tree: ast.Module) -> Module:
     if bug and bug.breaks_import:
         libraries.discard(bug.breaks_import)
     loaders = [library for builder, library in _BUILDERS.items() if builder in imported or library in libraries]
+    loaders = loaders or ["torch-geometric" for check in checks.values() if check.is_entry]
     title, _, story = (ast.get_docstring(tree) or "").partition("\n\n")
     ordered = tuple(name for name in LIBRARIES if name in libraries)
     return Module(path, " ".join(title.split()), story, bug, ordered, loaders[-1] if loaders else "", checks)
@@ -131,7 +141,7 @@ def _imported(tree: ast.Module) -> Iterator[str]:
 
 
 def _check(node: ast.FunctionDef, bug: Bug | None) -> Check:
-    xfail, only, needs = None, dict(bug.only if bug else {}), ()
+    xfail, only, needs, generated = None, dict(bug.only if bug else {}), (), False
     for decorator in node.decorator_list:
         call = decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
         name = getattr(call.func, "attr", getattr(call.func, "id", ""))
@@ -146,6 +156,26 @@ def _check(node: ast.FunctionDef, bug: Bug | None) -> Check:
             only = {**{setting: why for setting, why in only.items() if setting not in overridden}, **own}
         elif name == "needs":
             needs += tuple(map(ast.literal_eval, call.args))
+        elif name.startswith("given_"):
+            generated = True
         elif name in ("parametrize", "skip", "skipif", "given"):
             raise ValueError(f"{node.name}: @{name} has no effect here; see docs/writing-a-report.md")
-    return Check(node.name, node.lineno, xfail, only, needs)
+    return Check(node.name, node.lineno, xfail, only, needs, generated)
+
+
+def _is_entry(node: ast.stmt) -> bool:
+    call = node.value if isinstance(node, ast.Assign) else None
+    return isinstance(call, ast.Call) and getattr(call.func, "id", "") == "Entry"
+
+
+def _entry(node: Any) -> Check:
+    read = (keyword for keyword in node.value.keywords if keyword.arg in ("local", "only"))
+    given = {keyword.arg: literals.evaluate(keyword.value, {}) for keyword in read}
+    apis = literals.evaluate(node.value.args[0], {}) if node.value.args else ()
+    if not apis:
+        raise ValueError(f"line {node.lineno}: an entry's first argument names the APIs that it checks")
+    only = {**({} if given.get("local") else {"full": "One hop does not decide its output."}), **given.get("only", {})}
+    check_settings(only)
+    return Check(
+        node.targets[0].id, node.lineno, None, only, (apis,) if isinstance(apis, str) else (*apis,), True, True
+    )

@@ -10,6 +10,7 @@ from typing import Any, Iterable
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import check_format, read_json, write_json
 from gnnrepro.model.packages import LIBRARIES, module_name
+from gnnrepro.model.snapshots import Snapshot
 
 FORMAT = 1
 LIMIT_MB = 200
@@ -34,6 +35,7 @@ HANG = "hang"
 # How the ids begin of the tests that are no module's.
 IMPORT_TESTS = "imports::"
 USER_TESTS = "yours:"
+SAVED_TESTS = "saved:"
 IMPORT_TEST_IDS = {library: IMPORT_TESTS + module_name(library) for library in LIBRARIES}
 
 
@@ -58,6 +60,11 @@ class Result:
     emulated: str = ""
     retired: bool = False  # Not run because upstream removed the API on purpose.
     seconds: float = 0.0
+    notes: list[str] = field(default_factory=list)  # What a test that ran left unchecked, and why.
+    snapshots: list[Snapshot] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.snapshots = [Snapshot(*item) for item in self.snapshots]  # JSON has only lists.
 
     @property
     def cell(self) -> str:
@@ -127,12 +134,14 @@ def read_run(path: Path) -> Run:
 def run_from_json(data: Any, path: Path) -> Run:
     check_format(path, data, FORMAT, "results file")
     try:
-        run: Run = _checked(Run, data, "the file")
-        run.stack = _checked(StackInfo, run.stack, "`stack`")
-        run.tests = [_checked(Result, test, f"test {number}") for number, test in enumerate(run.tests, 1)]
+        run: Run = from_json(Run, data, "the file")
+        run.stack = from_json(StackInfo, run.stack, "`stack`")
+        run.tests = [from_json(Result, test, f"test {number}") for number, test in enumerate(run.tests, 1)]
         for test in run.tests:
             if test.outcome not in OUTCOMES:
                 raise ValueError(f"{test.id} has the unknown outcome `{test.outcome}`")
+            for snapshot in test.snapshots:
+                snapshot.sums()
         for test_id, count in Counter(test.id for test in run.tests).most_common(1):
             if count > 1:
                 raise ValueError(f"{test_id} appears {count} times")
@@ -144,7 +153,7 @@ def run_from_json(data: Any, path: Path) -> Run:
 _JSON_TYPES: dict[str, Any] = {"str": str, "bool": bool, "int": int, "float": (int, float), "list": list}
 
 
-def _checked(cls: Any, data: Any, what: str) -> Any:
+def from_json(cls: Any, data: Any, what: str) -> Any:
     """Build a dataclass from JSON, checking each field's type and ignoring fields that a later release added."""
     if not isinstance(data, dict):
         raise ValueError(f"{what} is not an object")
@@ -156,6 +165,8 @@ def _checked(cls: Any, data: Any, what: str) -> Any:
         right = isinstance(value, _JSON_TYPES.get(annotation.partition("[")[0], dict))
         if right and annotation.endswith("str]"):
             right = all(isinstance(member, str) for member in (value.values() if isinstance(value, dict) else value))
+        if right and annotation.endswith("Snapshot]"):
+            right = all(isinstance(member, list) and list(map(type, member)) == [str] * 5 for member in value)
         if not right:
             raise ValueError(f"`{item.name}` of {what} has the wrong type")
     try:

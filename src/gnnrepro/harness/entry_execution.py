@@ -1,0 +1,133 @@
+"""Running one entry of the table in one cell. A known bug costs one check on one case, and the rest still run."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Callable, Collection
+
+from gnnrepro.harness import probes
+from gnnrepro.harness.cases import Case
+from gnnrepro.harness.cell import Cell, NotRun
+from gnnrepro.harness.execution import Execution, Job, parse_input
+from gnnrepro.model import results
+from gnnrepro.model.packages import satisfies
+from gnnrepro.model.results import Result
+from gnnrepro.model.snapshots import Snapshot
+
+# The checks whose failure means that a snapshot's numbers are wrong.
+_IN_A_SNAPSHOT = ("value", "gradient")
+
+
+class EntryExecution(Execution):
+    """The table's modules import torch, so they are imported only once a test needs them."""
+
+    def __init__(self, job: Job, announce: Callable[[str], None]) -> None:
+        super().__init__(job, announce)
+        self.cell = Cell(job.cell)
+        self.notes: dict[str, None] = {}
+        self.snapshots: list[Snapshot] = []
+        self.ran = self.smooth = self.differentiated = False
+
+    def run(self) -> Result:
+        result = super().run()
+        if result.outcome == results.NOT_RUN:
+            return result
+        return replace(result, notes=list(self.notes), snapshots=self.snapshots)
+
+    def _check_support(self) -> None:
+        if not satisfies(probes.installed_packages(), {"torch": ">=1.9"}):
+            raise NotRun("the table needs torch 1.9 or later")
+        super()._check_support()
+
+    def _run_inputs(self) -> Result:
+        from gnnrepro.harness.table import inputs, saving
+
+        job, entry = self.job, self.test
+        replayed = parse_input(job.graph) if job.graph else None
+        if isinstance(replayed, Snapshot):
+            self.announce(job.graph)
+            saving.check_saved(entry, self.cell, replayed)
+            return Result("", results.PASSED)
+        if replayed is not None:
+            if not isinstance(replayed, Case):
+                raise NotRun("an entry of the table takes a Case")
+            self._try(replayed)
+            return self.known or Result("", results.PASSED)
+
+        pinned = inputs.pinned(entry, job.cell)
+        if not pinned:
+            raise TypeError(f"{job.check} takes none of the pinned cases")
+        for name, case, checks in pinned[: 1 if job.hunting else None]:
+            try:
+                self._try_case(case, checks, name)
+            except NotRun as reason:
+                self.notes[str(reason)] = None
+        if not self.ran and not self.known:
+            raise NotRun(next(iter(self.notes), "it is exempt from the checks of this cell"))
+        if self.differentiated and not self.smooth and not self.known and not job.hunting:
+            raise TypeError(f"{job.check} is smooth on no pinned case, so its gradient went unchecked")
+        # A case here meets a dozen checks, so the default run draws fewer than for a report.
+        examples = job.examples if job.hunting else -(-job.examples // 3) * job.cell.endswith("fp32-full")
+        if examples:
+            self._search_cases(examples)
+        return self.known or Result("", results.PASSED)
+
+    def _search_cases(self, examples: int) -> None:
+        from hypothesis.errors import Unsatisfiable
+
+        from gnnrepro.harness.table import inputs
+
+        variants = [options for options in self.test.variants if not self.test.why_absent(options)]
+        with suppress(Unsatisfiable):  # `where` is narrow, and the pinned cases have run.
+            self._search(inputs.generated(self.test, variants, self.cell.sampled), examples)
+
+    def _try(self, *value: Any) -> None:
+        from gnnrepro.harness.table.trial import CHECKS
+
+        self._try_case(value[0], CHECKS)
+
+    def _try_case(self, case: Case, checks: Collection[str], name: str = "") -> None:
+        self.announce(repr(case))
+        trial, bugs = self.test.trial(self.cell, case, checks), set()
+        for check, step in trial.steps():
+            try:
+                self._refuse_fatal(case, check)
+                step()
+                self.ran |= check in ("precision", "sampled") or trial.is_main
+            except NotRun as reason:
+                self._note_not_run(check, case, reason)
+            except BaseException as error:
+                try:
+                    report = self._note_failure(error, repr(replace(case, check=check)), (case,), check)
+                except NotRun as refusal:
+                    self._note_not_run(check, case, refusal)
+                else:
+                    bugs |= {f"{report}!"} if check in _IN_A_SNAPSHOT else set()
+        self.smooth |= trial.was_smooth
+        self.differentiated |= trial.is_main and trial.has_gradients
+        if name and trial.is_main and trial.centre and not self.job.hunting:
+            self._take_snapshot(name, trial, bugs)
+
+    def _note_not_run(self, check: str, case: Case, reason: NotRun) -> None:
+        if check in ("value", case.check):
+            raise reason
+        self.notes[str(reason)] = None
+
+    def _refuse_fatal(self, case: Case, check: str) -> None:
+        for expected in self.expectations:
+            if expected.symptom.kind in (results.CRASH, results.HANG) and expected.covers((case,), check):
+                raise NotRun(f"{expected.report} would end the process")
+
+    def _take_snapshot(self, name: str, trial: Any, seen: set[str]) -> None:
+        from gnnrepro.harness.table import saving
+
+        # Without a reference no check may see a recorded bug, so the ones that are predicted count too.
+        predicted = {
+            expected.report
+            for expected in self.expectations
+            if expected.symptom.kind == results.WRONG_VALUE
+            and any(expected.covers((trial.case,), check) for check in _IN_A_SNAPSHOT)
+        }
+        taken = saving.snapshot(name, trial.model, trial.centre, trial.has_gradients)
+        self.snapshots.append(taken._replace(bugs=" ".join(sorted(seen | predicted))))

@@ -1,0 +1,122 @@
+"""The cases that an entry is tried on: pinned ones where bugs live, and generated ones."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Iterator, NamedTuple
+
+from gnnrepro.harness.cases import FEATURES, Case
+from gnnrepro.harness.table import formats
+from gnnrepro.harness.table.trial import CHECKS
+
+if TYPE_CHECKING:
+    from gnnrepro.harness.table.entry import Entry
+
+
+def _both_ways(*pairs: tuple[int, int]) -> list[tuple[int, int]]:
+    return [*pairs, *((v, u) for u, v in pairs)]
+
+
+_BATCH = [(2, 0), (0, 0), (1, 2), (2, 0), (0, 3), (3, 1), (1, 1), (0, 1), (6, 5), (5, 6), (7, 6)]
+_IN_SIZE = _both_ways((0, 1), (2, 1), (3, 1), (2, 3), (3, 4))
+# Each is tried with the default options. Other options get the first two that the entry takes.
+GRAPHS = {
+    # Unsorted, with every relation, a node without in-edges and an isolated last node.
+    "directed": Case(7, [(4, 2), (0, 3), (2, 1), (3, 0), (1, 2), (5, 3), (0, 2), (2, 4), (3, 1), (4, 3)]),
+    "a batch with loops and parallel edges": Case(8, _BATCH, parts=[4, 1, 3]),
+    "undirected": Case(5, _IN_SIZE),
+    "an undirected batch": Case(8, _IN_SIZE + _both_ways((5, 6), (7, 6)), parts=[5, 3]),
+    "as many edges as nodes, with loops": Case(5, [(1, 1), (1, 0), (3, 1), (0, 3), (4, 4)]),
+    "one edge": Case(3, [(1, 0)]),
+    "no edges": Case(3, []),
+    "one node": Case(1, []),
+    "a hub": Case(6, [(1, 0), (2, 0), (3, 0), (4, 0), (0, 5)], copies=500),
+}
+BIPARTITE = Case(5, [(4, 2), (0, 0), (2, 1), (1, 2), (3, 0), (0, 2)], destinations=4)
+
+_EVERY = frozenset(CHECKS)
+_BELOW_THE_LAYER = frozenset(("strided", *formats.OF_DGL))
+_WITHOUT_SLOW = _EVERY - _BELOW_THE_LAYER - {"second_derivative"}
+_FEW = frozenset(("value", "unchanged", "batch"))
+
+
+class Pinned(NamedTuple):
+    name: str
+    case: Case
+    checks: frozenset[str]
+
+
+def pinned(entry: Entry, cell: str) -> list[Pinned]:
+    every = _in_the_main_cell(entry) if cell.endswith("fp32-full") else _in_other_cells(entry, cell)
+    return list({item.name: item for item in every}.values())
+
+
+def _in_the_main_cell(entry: Entry) -> Iterator[Pinned]:
+    for place, options in enumerate(entry.variants):
+        graphs = _graphs(entry, options)
+        for rank, item in enumerate(graphs if place == 0 else graphs[:2]):
+            if place == 0:
+                yield item._replace(checks=_EVERY if rank < 2 else _WITHOUT_SLOW - {"relabel"})
+            else:
+                yield item._replace(checks=_FEW if rank else _EVERY - _BELOW_THE_LAYER)
+        # An operator's options choose other kernels, so each of them meets every kind of number.
+        for features in FEATURES[1:] if place == 0 or not entry.make else entry.features:
+            for item in _graphs(entry, options, features)[:1]:
+                yield item._replace(checks=frozenset(("value", "gradient", "precision")))
+        bipartite = replace(BIPARTITE, options=options)
+        if entry.bipartite and entry.takes(bipartite):
+            yield Pinned(_name("bipartite", bipartite), bipartite, _WITHOUT_SLOW if place == 0 else _FEW)
+    yield from (Pinned(f"extra case {place}", case, _EVERY) for place, case in enumerate(entry.cases, 1))
+
+
+def _in_other_cells(entry: Entry, cell: str) -> Iterator[Pinned]:
+    for place, options in enumerate(entry.variants):
+        graphs = _graphs(entry, options)
+        if cell.endswith("fp32-sampled"):
+            yield from [item for item in graphs if not item.case.is_hub][: 6 if place == 0 else 1]
+        elif place == 0 or cell.endswith("full"):
+            yield from graphs[:1]
+            # A layer on a hub would only show again what the operators beneath it show.
+            yield from (item for item in graphs if item.case.is_hub and place == 0 and not entry.make)
+
+
+def _graphs(entry: Entry, options: Any, features: str = "generic") -> list[Pinned]:
+    cases = {name: replace(graph, options=options, features=features) for name, graph in GRAPHS.items()}
+    return [Pinned(_name(name, case), case, _EVERY) for name, case in cases.items() if entry.takes(case)]
+
+
+def _name(graph: str, case: Case) -> str:
+    words = [graph, *([case.features] if case.features != "generic" else [])]
+    return ", ".join([*words, *(f"{name}={value!r}" for name, value in case.options.items())])
+
+
+def generated(entry: Entry, variants: list[Any], sampled: bool) -> Any:
+    from hypothesis import strategies as st
+
+    ends = st.integers(0, 5)  # Wrapped, so that Hypothesis can delete a node without breaking the edges.
+    graph = st.tuples(st.integers(1, 6), st.lists(st.tuples(ends, ends), max_size=10))
+    shapes = ["any", "simple", "undirected", "connected", *(["bipartite"] if entry.bipartite and not sampled else [])]
+    return st.builds(
+        _case,
+        st.lists(graph, min_size=1, max_size=3),
+        st.sampled_from(shapes),
+        st.sampled_from(FEATURES),
+        st.sampled_from(variants),
+        st.integers(0, 99),
+    ).filter(entry.takes)
+
+
+def _case(graphs: list[Any], shape: str, features: str, options: Any, seed: int) -> Case:
+    if shape == "bipartite":
+        (sources, pairs), destinations = graphs[0], graphs[-1][0] + 1
+        edges = [(u % sources, v % destinations) for u, v in pairs]
+        return Case(sources, edges, (), features, options, destinations=destinations, seed=seed)
+    edges, start = [], 0
+    for size, drawn in graphs:
+        pairs = [(u % size, v % size) for u, v in drawn]
+        pairs += [(node - 1, node) for node in range(1, size)] if shape == "connected" else []
+        pairs = _both_ways(*pairs) if shape in ("undirected", "connected") else pairs
+        pairs = pairs if shape == "any" else [(u, v) for u, v in dict.fromkeys(pairs) if u != v]
+        edges += [(u + start, v + start) for u, v in pairs]
+        start += size
+    return Case(start, edges, [size for size, _ in graphs] if len(graphs) > 1 else (), features, options, seed=seed)

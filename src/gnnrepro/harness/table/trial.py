@@ -1,0 +1,181 @@
+"""Every check of one entry on one case, in one cell."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+from typing import TYPE_CHECKING, Any, Callable, Iterator
+
+import torch
+
+from gnnrepro.harness.cases import Case
+from gnnrepro.harness.cell import Cell, NotRun
+from gnnrepro.harness.compare import EPSILON, WrongValueError, assert_equal
+from gnnrepro.harness.table import formats, outputs, pieces, weights
+from gnnrepro.harness.table.derivatives import Differences, unless_refused
+from gnnrepro.harness.table.evaluation import Evaluation, Model, default_dtype
+from gnnrepro.harness.table.numbers import numbers
+from gnnrepro.harness.table.operands import Operands
+from gnnrepro.harness.table.views import View
+
+if TYPE_CHECKING:
+    from gnnrepro.harness.table.entry import Entry
+
+INVARIANCES = ("relabel", "reorder", "batch")
+FORMATS = ("strided", *formats.OF_DGL, *formats.OF_PYG)
+CHECKS = ("value", "gradient", "second_derivative", "unchanged", *INVARIANCES, *FORMATS, "precision", "sampled")
+
+# Checks run in float64, and are held to float32, to which the libraries round some terms such as degrees.
+_TOLERANCE = 128 * EPSILON["fp32"]
+_ROUNDINGS = {"fp32": 128, "fp16": 8, "bf16": 8, "amp": 8}
+_NO_FLOAT64 = re.compile(r"\b(Double|double|float64)\b")
+
+
+class Trial:
+    def __init__(self, entry: Entry, cell: Cell, case: Case, wanted: frozenset[str]) -> None:
+        self.entry, self.cell, self.case = entry, cell, case
+        # Derivatives and invariances run once on each device. The other cells are held to the CPU's float64.
+        self.is_main = cell.name.endswith("fp32-full")
+        self.wanted = wanted - set(entry.exempt)
+        self.centre: Evaluation | None = None
+        self.has_gradients = self.was_smooth = False
+
+    def steps(self) -> Iterator[tuple[str, Callable[[], None]]]:
+        """Each is run before the next is asked for, and may fail without ending the rest."""
+        case, entry = self.case, self.entry
+        yield "value", self._value
+        if self.centre is None:
+            return
+        if "gradient" not in entry.exempt:
+            yield "gradient", self._gradient
+        steps: dict[str, Callable[[], None]] = {"sampled" if self.cell.sampled else "precision": self._in_the_cell}
+        if self.is_main:
+            steps.update(unchanged=self._unchanged)
+            if self.has_gradients and case.features == "generic":
+                steps.update(second_derivative=self._second_derivative)
+            steps.update({name: partial(self._invariance, name) for name in INVARIANCES if self._bears_on(name)})
+            steps.update({name: partial(self._format, name) for name in self._formats()})
+        yield from ((name, step) for name, step in steps.items() if name in self.wanted)
+
+    def _bears_on(self, invariance: str) -> bool:
+        return invariance != "batch" or (len(self.case.sizes) > 1 and "all" not in self.entry.kinds_of_rows)
+
+    def _formats(self) -> list[str]:
+        assert self.centre
+        made = self.centre.views[0].made
+        on_dgl = self.entry.library == "dgl" and ("dgl" in made or "typed" in made)
+        found = ["strided", *(formats.OF_DGL if on_dgl else ()), *self.entry.formats]
+        return [name for name in found if not (name in formats.WITHOUT_PARALLEL_EDGES and self.case.has_parallel_edges)]
+
+    def _value(self) -> None:
+        self.model, self.centre = self.widest(self.entry.model, self.cell.device if self.is_main else "cpu")
+        if not self.is_main or "value" not in self.wanted:
+            return
+        if not self.entry.reference:
+            return outputs.assert_finite(self.centre.outputs)
+        piece = pieces.whole(self.case)
+        view = View(Operands(self.case, torch.float64, "cpu", None, (), ""), piece[0])
+        is_module = isinstance(self.model.layer, torch.nn.Module)
+        with torch.no_grad(), default_dtype(torch.float64):
+            right = self.entry.refer(weights.in_float64(self.model.layer) if is_module else None, view)
+        self._agree(self.centre.outputs, outputs.named(outputs.as_tensors(right)), "against the reference")
+
+    def widest(self, model_in: Callable[[Case, Any, str], Model], device: str) -> tuple[Model, Evaluation]:
+        try:
+            model = model_in(self.case, torch.float64, device)
+            return model, model.evaluate(self.case)
+        except Exception as error:
+            if not _NO_FLOAT64.search(str(error)) or isinstance(error, (NotRun, WrongValueError)):
+                raise
+        if self.case.features == "large":
+            raise NotRun("large values are checked in float64, which this refuses")
+        model = model_in(self.case, torch.float32, device)
+        return model, model.evaluate(self.case)
+
+    def _gradient(self) -> None:
+        assert self.centre
+        gradients = self.centre.gradients()
+        if self.is_main and (not self.case.check or "gradient" in self.wanted):
+            outputs.assert_finite({f"the gradient of {name}": value for name, value in gradients.items()})
+        self.has_gradients = True
+        self.differences = Differences(self.model, self.case, self.centre)
+        if self.is_main and "gradient" in self.wanted:
+            self.was_smooth = self.differences.check_first("second_derivative" in self.wanted)
+
+    def _second_derivative(self) -> None:
+        self.differences.check_second()
+
+    def _unchanged(self) -> None:
+        assert self.centre
+        for name, tensor, before in self.centre.operands.handed:
+            if not torch.equal(tensor.detach(), before):
+                raise WrongValueError(f"the call changed its input {name}")
+        view = self.centre.views[0]
+        if "dgl" in view.made:
+            g = view.made["dgl"]
+            assert_equal(list(zip(*(end.tolist() for end in g.edges()))), view.edges, "the input graph's edges")
+            assert_equal([*g.srcdata, *g.dstdata, *g.edata], [], "the fields left in the input graph")
+
+    def _invariance(self, name: str) -> None:
+        assert self.centre
+        case = self.case
+        parts = pieces.one_by_one(case) if name == "batch" else pieces.whole(case, name == "relabel", name == "reorder")
+        what = {"relabel": "with nodes relabelled", "reorder": "with edges reordered", "batch": "graph by graph"}
+        self._agree(self.model.evaluate(case, parts).outputs, self.centre.outputs, what[name])
+
+    def _format(self, name: str) -> None:
+        assert self.centre
+        other = self.model.evaluate(self.case, form=name)
+        self._agree(other.outputs, self.centre.outputs, f"as {name}")
+        with unless_refused(f"the gradient as {name}"):
+            self._agree(self._comparable(other), self._comparable(self.centre), f"as {name}")
+
+    def _comparable(self, evaluation: Evaluation) -> dict[str, Any]:
+        """At a tie any subgradient will do, so two of them may differ."""
+        return (
+            evaluation.with_gradients()
+            if self.has_gradients and self.case.features == "generic"
+            else evaluation.outputs
+        )
+
+    def _agree(self, got: dict[str, Any], right: dict[str, Any], what: str) -> None:
+        outputs.assert_agree(got, right, _TOLERANCE * (1 if self.model.dtype == torch.float64 else 16), what)
+
+    def _in_the_cell(self) -> None:
+        """The cell's device, precision and sampler give what float64 gives on the whole graph, on a CPU."""
+        assert self.centre
+        cell, case, precision = self.cell, self.case, self.cell.precision
+        model, centre = (
+            (self.model, self.centre) if self.model.device == "cpu" else self.widest(self.entry.model, "cpu")
+        )
+        # A rounding can tip a ReLU, so in reduced precision a gradient has only to be finite.
+        parts_of = self._comparable if precision == "fp32" else lambda evaluation: evaluation.outputs
+        right = parts_of(centre)
+        parts = pieces.sampled(case, self.entry.library) if cell.sampled else None
+        narrow = self.entry.model(case, cell.dtype, cell.device)
+        evaluation = narrow.evaluate(case, parts, autocast=cell.autocast)
+        got, roundings = parts_of(evaluation), _ROUNDINGS[precision]
+        moved: list[dict[str, Any]] = []
+        what = f"in {cell.name}, against float64 on the whole graph"
+        if got.keys() != right.keys():
+            outputs.assert_agree(got, right, roundings * EPSILON[precision], what)
+        for name in right:
+            if outputs.difference(got[name], right[name], roundings * EPSILON[precision]):
+                # Ill-conditioned, perhaps: allow what a rounding of every input and weight does to the right value.
+                shifts = [] if moved else [partial(_rounded, EPSILON[precision], way) for way in range(3)]
+                moved += [parts_of(model.evaluate(case, shift=shift)) for shift in shifts]
+                slack = roundings * max(_largest_change(other[name], right[name]) for other in moved)
+                found = outputs.difference(got[name], right[name], roundings * EPSILON[precision], slack)
+                if found:
+                    raise WrongValueError(f"{what}, in {name}: {found}")
+        if self.has_gradients and precision != "fp32" and not case.is_hub:
+            outputs.assert_finite({f"the gradient of {name}": value for name, value in evaluation.gradients().items()})
+
+
+def _rounded(epsilon: float, way: int, name: str, values: Any) -> Any:
+    return values * (1 + epsilon / 2 * numbers(f"{name}{way}", values.shape).sign())
+
+
+def _largest_change(moved: Any, right: Any) -> float:
+    comparable = moved.shape == right.shape and right.numel()
+    return float(torch.nan_to_num((moved - right).detach(), 0, 0, 0).abs().max()) if comparable else 0

@@ -1,0 +1,48 @@
+"""What a stack computed from fixed weights on a pinned case. The gate holds a candidate to its baseline's."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+# Stacks compute these in float64, but the libraries round some terms, such as degrees, to float32.
+_TOLERANCE = 2e-5
+
+
+class Snapshot(NamedTuple):
+    """All text, so that it is short in a results file."""
+
+    case: str
+    weights: str  # `name:3x4` for each weight, whose values follow from that; `name=3x4` for a buffer left as built.
+    shapes: str  # Of the outputs.
+    numbers: str  # For each output, and the inputs' gradient: a weighted sum, and the size of its terms.
+    bugs: str = ""  # The reports whose bugs may have touched the numbers.
+
+    def layout(self) -> dict[str, str]:
+        return dict(word.replace("=", ":").rpartition(":")[::2] for word in self.weights.split())
+
+    def sums(self) -> list[tuple[float, float]]:
+        numbers = [float(word) for word in self.numbers.split()]
+        return list(zip(numbers[::2], numbers[1::2]))
+
+
+def weights_differ(saved: Snapshot, now: Snapshot) -> str:
+    """Why the saved weights would not load, or nothing."""
+    old, new = saved.layout(), now.layout()
+    causes = {
+        "unexpected": [name for name in old if name not in new],
+        "missing": [name for name in new if name not in old],
+        "of another shape": [name for name in old if old[name] != new.get(name, old[name])],
+    }
+    return "; ".join(f"{cause}: {', '.join(names)}" for cause, names in causes.items() if names)
+
+
+def numbers_differ(saved: Snapshot, now: Snapshot) -> str:
+    """What is computed otherwise, or nothing."""
+    if saved.shapes != now.shapes:
+        return f"the shapes of the outputs were {saved.shapes}, and are {now.shapes}"
+    outputs = len(saved.shapes.split())
+    for place, (before, after) in enumerate(zip(saved.sums(), now.sums())):
+        if not all(abs(a - b) <= _TOLERANCE * max(before[1], 1) for a, b in zip(before, after)):
+            what = "the inputs' gradient" if place == outputs else f"output {place}" if outputs > 1 else "the output"
+            return f"a weighted sum of {what} was {before[0]:.6g}, and is {after[0]:.6g}"
+    return ""
