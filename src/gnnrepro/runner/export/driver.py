@@ -1,0 +1,118 @@
+"""Writing a script's `main`, which prints the versions, runs the test and gives the verdict."""
+
+import ast
+import re
+import textwrap
+from collections.abc import Iterator
+
+from packaging.specifiers import Specifier, SpecifierSet
+from packaging.version import Version
+
+from gnnrepro.model import results
+from gnnrepro.model.packages import FRAMEWORKS, describe_ranges, module_name
+from gnnrepro.model.record import Hangs, Raises
+from gnnrepro.runner.export.subjects import Subject
+
+_MODULES = ("dgl", "faulthandler", "platform", "pydoc", "random", "sys", "torch", "traceback")
+_NAMES = {
+    "gnnrepro.harness": "Cell, Graph, HeteroGraph, NotRun",
+    "gnnrepro.harness.compare": "WrongValueError",
+    "gnnrepro.harness.probes": "has_api",
+    "gnnrepro.harness.strategies": "CORNER_GRAPHS, CORNER_HETERO_GRAPHS",
+    "gnnrepro.script_parts": "could_not_run, finish, raised, release, time_limit, version",
+}
+
+
+def driver(subject: Subject, home: str, home_names: set[str], code: str) -> str:
+    """The source of a module. `code` is the rest of the script, and `home_names` are those of the test's module."""
+    body = [*_preparation(subject, code), f'cell = Cell("{subject.cell}")', *_verdict(subject)]
+    mentioned = {node.id for node in ast.walk(ast.parse(subject.inputs)) if isinstance(node, ast.Name)}
+    lines = [f"import {name}" for name in _MODULES]
+    lines += [f"from {module} import {names}" for module, names in _NAMES.items()]
+    lines += [f"from {home} import {name}" for name in [subject.test, *sorted(mentioned & home_names)]]
+    lines += ["sys.excepthook = could_not_run"]
+    lines += ["def main():", textwrap.indent("\n".join(body), "    "), 'if __name__ == "__main__":', "    main()"]
+    return "\n".join(lines)
+
+
+def _preparation(subject: Subject, code: str) -> Iterator[str]:
+    module, bug = subject.module, subject.module.bug
+    libraries = module.libraries_for(subject.cell)
+    named = [*libraries, *([bug.breaks_import, *bug.requires] if bug else [])]
+    named += [name for symptom in subject.symptoms for name in (*symptom.on, *symptom.without)]
+    if "NeighborLoader" in code:
+        named += ["pyg-lib", "torch-sparse"]
+    packages = ", ".join(f'"{module_name(name)}"' for name in dict.fromkeys(filter(None, named)))
+    yield 'print("Python", platform.python_version(), "on", platform.platform())'
+    yield f"for package in [{packages}]:\n    print(package, version(package), flush=True)"
+
+    for name, ranges in bug.requires.items() if bug else ():
+        if ranges or name not in FRAMEWORKS or name not in libraries:  # Or else its import has been the check.
+            yield _guard(outside(module_name(name), ranges), f"needs {describe_ranges({name: ranges})}")
+    for api in (*(bug.apis if bug and not bug.breaks_import else ()), *module.checks[subject.test].needs):
+        # Calling an API is check enough, but a parameter may vanish into **kwargs.
+        if "(" in api or not re.search(rf"\b{api.rpartition('.')[2]}\b", code):
+            finder = "has_api" if "(" in api else "pydoc.locate"
+            yield _guard(f'not {finder}("{api}")', f"{api} is absent")
+    if subject.cell.startswith("cuda"):
+        yield _guard("not torch.cuda.is_available()", "no GPU")
+
+    yield "torch.set_num_threads(1)"
+    yield f"torch.manual_seed({subject.seed})"
+    if "torch-geometric" in libraries or re.search(r"(?<![\w.])random\.", code):
+        yield f"random.seed({subject.seed})"
+    if "dgl" in libraries:
+        yield f"dgl.random.seed({subject.seed % 2**31})"
+
+
+def _guard(condition: str, reason: str) -> str:
+    return f'if {condition}:\n    raise NotRun("{reason}")'
+
+
+def outside(package: str, ranges: str) -> str:
+    """`not satisfies(...)`, as an expression that needs no library."""
+
+    def clause(specifier: Specifier) -> str:
+        numbers = Version(specifier.version.removesuffix(".*")).release
+        if specifier.version.endswith(".*"):
+            return f'release("{package}")[:{len(numbers)}] {specifier.operator} {numbers}'
+        padded = (*numbers, 0, 0)[:3]
+        if specifier.operator == "~=":
+            return f'release("{package}") >= {padded} and release("{package}")[:{len(numbers) - 1}] == {numbers[:-1]}'
+        return f'release("{package}") {specifier.operator[:2]} {padded}'
+
+    if not ranges:
+        return f'version("{package}") == "absent"'
+    alternatives = (sorted(SpecifierSet(part), key=str) for part in ranges.split("||"))
+    inside = " or ".join(" and ".join(map(clause, specifiers)) for specifiers in alternatives)  # type: ignore[arg-type]
+    return f"not ({inside})" if " and " in inside or " or " in inside else f"not {inside}"
+
+
+def _verdict(subject: Subject) -> Iterator[str]:
+    kinds = {symptom.kind for symptom in subject.symptoms}
+    call = f"{subject.test}(cell{', graph' * bool(subject.inputs)})"
+    limits = [symptom.seconds for symptom in subject.symptoms if isinstance(symptom, Hangs)]
+    managers = ["cell.autocast()"] * ("-amp-" in subject.cell) + [f"time_limit({max(limits):g})" for _ in limits[:1]]
+    if managers:
+        call = f"with {', '.join(managers)}:\n    {call}"
+    if subject.inputs:
+        call = f"for graph in {subject.inputs}:\n{textwrap.indent(call, '    ')}"
+    if results.CRASH in kinds:
+        yield "faulthandler.enable()"
+        yield 'print("If the process dies now, the bug is present.", flush=True)'
+
+    signs = ["isinstance(error, WrongValueError)"] * (results.WRONG_VALUE in kinds)
+    errors = ((each.exception, each.pattern.pattern) for each in subject.symptoms if isinstance(each, Raises))
+    signs += [f'raised(error, "{kind}", {_raw(pattern)})' for kind, pattern in dict.fromkeys(errors)]
+    if signs:
+        condition = signs[0] if len(signs) == 1 else "(\n        " + "\n        or ".join(signs) + "\n    )"
+        yield f"try:\n{textwrap.indent(call, '    ')}\nexcept Exception as error:\n    if {condition}:"
+        yield '        traceback.print_exc()\n        finish(1, "BUG PRESENT")\n    raise'
+    else:
+        yield call
+    yield 'finish(0, "The bug is not present.")'
+
+
+def _raw(pattern: str) -> str:
+    plain = '"' not in pattern and pattern.isprintable() and not pattern.endswith("\\")
+    return f'r"{pattern}"' if plain else repr(pattern)

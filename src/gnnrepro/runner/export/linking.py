@@ -1,0 +1,203 @@
+"""Gathering all that some code reaches, in any of our modules, into one namespace."""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from gnnrepro.model.errors import CannotTell
+from gnnrepro.runner.export import editing
+from gnnrepro.runner.export.fixture_files import UNPACKER, with_fixtures
+from gnnrepro.runner.export.scopes import Use, global_uses
+from gnnrepro.runner.export.sources import SCRIPT_PARTS, Import, Source, Statement, Symbol, is_ours, read_source
+from gnnrepro.runner.export.trimming import GRAPH_KINDS, Facts, trimmed
+
+MAIN = "__main__"
+_CELL = Symbol("gnnrepro.harness.cell", "Cell")
+# The harness's own reads package metadata, which takes libraries that a framework does not bring.
+_STAND_INS = {Symbol("gnnrepro.harness.probes", "is_installed"): Symbol(SCRIPT_PARTS, "is_installed")}
+
+
+class Foreign(NamedTuple):
+    """What an import of another library binds."""
+
+    imports: tuple[Import, ...]
+    name: str
+
+
+Target = Symbol | Foreign
+
+
+class Reference(NamedTuple):
+    node: ast.expr
+    target: Target
+    use: Use
+
+
+@dataclass
+class Piece:
+    module: str
+    statement: Statement
+    text: str
+    references: list[Reference] = field(default_factory=list)
+
+
+class Linker:
+    """`main` is the code that starts the script, and `home` the module whose names stay as they are."""
+
+    def __init__(self, main: Source, home: str, root: Path, sampled: bool) -> None:
+        self.main, self.home, self.root = main, home, root
+        # What is kept decides what is true of the script, and that decides what is kept: start from the least.
+        facts = Facts(sampled, frozenset(), frozenset())
+        while True:
+            self.pieces = self._reach(facts)
+            found = self._facts(facts)
+            if found == facts:
+                break
+            facts = found if found[:2] == facts[:2] else found._replace(attributes=frozenset())
+        self.names = self._choose_names()
+
+    def source(self, module: str) -> Source:
+        return self.main if module == MAIN else read_source(module, self.root)
+
+    def text_of(self, piece: Piece) -> str:
+        text = editing.replaced(piece.text, [(node, self.names[target]) for node, target, _ in piece.references])
+        for name in piece.statement.defines:
+            new = self.names.get(Symbol(piece.module, name), name)
+            text = re.sub(rf"^(def|class) {name}\b", rf"\1 {new}", text, count=1, flags=re.MULTILINE)
+        return text
+
+    def resolve(self, module: str, name: str) -> Target | None:
+        """None for a built-in."""
+        source = self.source(module)
+        if source.defining(name):
+            return _STAND_INS.get(Symbol(module, name), Symbol(module, name))
+        if name not in source.imports:
+            return Symbol(SCRIPT_PARTS, name) if name == UNPACKER else None
+        symbol = source.imports[name][-1].symbol
+        if not is_ours(symbol.module):
+            return Foreign(tuple(sorted(set(source.imports[name]))), name)
+        return self._member(symbol.module, symbol.name) if symbol.name else symbol
+
+    def _member(self, module: str, name: str) -> Target:
+        submodule = Symbol(f"{module}.{name}")
+        return submodule if self.source(submodule.module).statements else self.resolve(module, name) or submodule
+
+    def _reach(self, facts: Facts) -> list[Piece]:
+        pieces: dict[tuple[str, int], Piece] = {}
+        pending = [(MAIN, statement) for statement in self.main.statements]
+        while pending:
+            module, statement = pending.pop()
+            if (module, statement.line) in pieces:
+                continue
+            if module.startswith("gnnrepro"):
+                text = trimmed(statement.text, facts)
+            else:
+                text = with_fixtures(_unmarked(statement.text), self.source(module).text, self.root)
+            piece = pieces[module, statement.line] = Piece(module, statement, text)
+            piece.references = list(self._references(piece))
+            for _, target, _ in piece.references:
+                if isinstance(target, Symbol):
+                    pending += [(target.module, found) for found in self.source(target.module).defining(target.name)]
+        return list(pieces.values())
+
+    def _references(self, piece: Piece) -> Iterator[Reference]:
+        for use in _uses(piece.text):
+            node: ast.expr = use.name
+            target = self.resolve(piece.module, use.name.id)
+            if isinstance(target, Symbol) and not target.name and use.attribute:
+                node, target = use.attribute, self._member(target.module, use.attribute.attr)
+            if isinstance(target, Symbol) and not target.name:
+                raise CannotTell(
+                    f"{piece.module}, line {piece.statement.line}: `{ast.unparse(node)}` is not a function, class or "
+                    "value of that module. A script holds only those, so name them one by one."
+                )
+            if target:
+                yield Reference(node, target, use)
+
+    def _facts(self, before: Facts) -> Facts:
+        kinds, attributes, sampled = set(before.kinds), set(before.attributes), before.sampled
+        for piece in self.pieces:
+            targets = {reference.target for reference in piece.references}
+            kinds |= {target.name for target in targets if target.name in GRAPH_KINDS}
+            attributes |= _attributes_read(piece.text)
+            makes_a_cell = _CELL in targets or re.search(r"(?<!self)\.sampled = |\bsampled=", piece.text)
+            if makes_a_cell and piece.module != MAIN:
+                sampled = None
+        return Facts(sampled, frozenset(kinds), frozenset(attributes))
+
+    def _choose_names(self) -> dict[Target, str]:
+        """Its own name for each, unless another has it, or a local one would hide it where it is used."""
+        hidden: dict[Target, set[str]] = {}
+        for piece in sorted(self.pieces, key=lambda piece: (piece.module != self.home, piece.module != MAIN)):
+            for name in sorted(piece.statement.defines):
+                hidden.setdefault(Symbol(piece.module, name), set())
+            for _, target, use in piece.references:
+                hidden.setdefault(target, set()).update(use.shadowing)
+        names: dict[Target, str] = {}
+        holders: dict[str, object] = {}
+        for target in sorted(hidden, key=lambda target: not self._is_at_home(target)):
+            name = target.name
+            if not self._is_at_home(target):
+                while (
+                    name in hidden[target] or hasattr(builtins, name) or holders.get(name, _key(target)) != _key(target)
+                ):
+                    name = _longer(name, target)
+            names[target], holders[name] = name, _key(target)
+        return names
+
+    def _is_at_home(self, target: Target) -> bool:
+        return self.resolve(self.home, target.name) == target and (
+            isinstance(target, Foreign) or target.module == self.home
+        )
+
+
+def _key(target: Target) -> object:
+    """Equal for two targets that may share a name, as `import a` and `import a.b` do."""
+    if isinstance(target, Symbol):
+        return target
+    symbol, aliased = target.imports[0]
+    return ".".join(filter(None, symbol)) if symbol.name or aliased else target.name
+
+
+def _longer(name: str, target: Target) -> str:
+    if isinstance(target, Symbol) and name == target.name:
+        prefix = target.module.rpartition(".")[2].strip("_").removeprefix("on_")
+        return f"{prefix}_{name.lstrip('_')}"
+    return f"{name}_"
+
+
+@cache
+def _uses(text: str) -> list[Use]:
+    return global_uses(ast.parse(text))
+
+
+@cache
+def _attributes_read(text: str) -> frozenset[str]:
+    """A string may be one too, for `getattr`."""
+    found = set()
+    for node in ast.walk(ast.parse(text)):
+        if (
+            isinstance(node, ast.Attribute)
+            and isinstance(node.ctx, ast.Load)
+            and getattr(node.value, "id", "") != "torch"
+        ):
+            found.add(node.attr)
+        elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Attribute):
+            found.add(node.target.attr)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            found.add(node.value)
+    return frozenset(found)
+
+
+@cache
+def _unmarked(text: str) -> str:
+    """A test without its decorators, which only annotate it for the harness."""
+    node = ast.parse(text).body[0]
+    if isinstance(node, ast.FunctionDef) and node.name.startswith("test_") and node.decorator_list:
+        return editing.with_lines(text, node.decorator_list[0].lineno, node.lineno - 1)
+    return text
