@@ -2,7 +2,6 @@
 
 import ast
 import re
-import runpy
 
 import pytest
 
@@ -69,9 +68,9 @@ def test_it_fakes_nothing(module):
     assert "__version__" not in source or module.bug.breaks_import
 
 
-def test_the_catalogue_is_current():
-    made = runpy.run_path(str(ROOT / "docs" / "make_catalogue.py"))
-    assert made["PAGE"].read_text(encoding="utf-8") == made["page"](), "run `python docs/make_catalogue.py`"
+@every_report
+def test_it_is_filled_in(module):
+    assert not re.findall(r"TODO.*", module.path.read_text(encoding="utf-8")), "`gnnrepro new` left these for you"
 
 
 GOOD = 'BUG = Bug("s", [Raises("E", "p", on={"dgl": "<1"})], "w")\n@BUG.xfail\ndef test_it(cell): ...\n'
