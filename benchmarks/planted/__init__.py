@@ -1,0 +1,1 @@
+"""How many one-line faults, planted in DGL and PyG, the default gate blocks."""
