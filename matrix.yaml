@@ -7,6 +7,7 @@ stacks:
     conda: [pytorch=2.3.1=cpu*, dgl=2.3.0, pytorch_geometric=2.6.1, pytorch_sparse=0.6.18, torchdata=0.7.1]
     # conda-forge's DGL depends on a TensorFlow backend that torch users never load.
     omit: &tensorflow [tensorflow*, tensorboard*, keras]
+    fallback: newest
 
   default-cuda:
     about: The default stack for a GPU

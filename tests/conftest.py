@@ -7,8 +7,11 @@ import subprocess
 import sys
 import sysconfig
 import textwrap
+import threading
 import venv
 import zipfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -133,3 +136,24 @@ class Checkout:
 @pytest.fixture
 def checkout(tmp_path):
     return Checkout(tmp_path)
+
+
+@pytest.fixture
+def server(tmp_path):
+    """Serves the scratch folder on loopback. It lists what was `asked`, and answers 503 once for each `busy` path."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if self.path in served.busy:
+                served.busy.remove(self.path)
+                return self.send_error(503)
+            return super().do_GET()
+
+        def log_message(self, *_):
+            served.asked.append(self.path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as served:
+        served.url, served.asked, served.busy = f"http://127.0.0.1:{served.server_port}", [], []
+        threading.Thread(target=served.serve_forever, args=(0.02,), daemon=True).start()
+        yield served
+        served.shutdown()

@@ -54,7 +54,38 @@ def test_includes_and_constraints(tmp_path):
     (tmp_path / "a.txt").write_text("-r b.txt\n-c c.txt")
     (tmp_path / "b.txt").write_text("torch")
     (tmp_path / "c.txt").write_text("torch<2\nflask==1")
-    assert read_recipe(tmp_path / "a.txt").pip == ("torch", "torch<2")
+    recipe = read_recipe(tmp_path / "a.txt")
+    assert (recipe.pip, recipe.constraints) == (("torch", "torch<2"), ("flask==1",))
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "value"),
+    [
+        ("PyTorch==2.3.1\npyg\npytorch_sparse", "pip", ("torch==2.3.1", "torch-geometric", "torch-sparse")),
+        ("dgl_cu113\npyg-nightly\npkg_resources==0.0.0", "pip", ("dgl-cu113", "pyg-nightly")),
+        ("torch\n\ufeffdgl\N{NO-BREAK SPACE}==1.1.3", "pip", ("torch", "dgl==1.1.3")),
+        ("Package Version\n------- -------\ntorch   2.3.1\nmine 1 /home/me", "pip", ("torch==2.3.1",)),
+        ("https://a.org/dgl-1.1-py3-none-any.whl", "pip", ("dgl @ https://a.org/dgl-1.1-py3-none-any.whl",)),
+        ("git+https://a.org/b#egg=dgl", "pip", ("dgl @ git+https://a.org/b#egg=dgl",)),
+        ("torch\n--pre -i 'https://a.org'", "pip_options", ("--pre", "--index-url https://a.org")),
+        ("torch\n--trusted-host a.org --index-url=https://a.org", "pip_options", ("--index-url https://a.org",)),
+        ("# Name Version Build Channel\npytorch  2.3.1  cpu_0  pytorch", "channels", ("pytorch", "conda-forge")),
+        ("dependencies: [pytorch, python=3.10]", "python", "3.10"),
+        ("dependencies: [pytorch, python<3.12]", "python", ""),
+        ("dependencies: [pytorch-gpu]", "cuda", "12.9"),
+        ("dependencies: [pytorch, pytorch::pytorch-cuda=11.8]", "cuda", "11.8"),
+        ("channels:\ndependencies: [pytorch=2.3.1=cpu*]", "cuda", ""),
+    ],
+)
+def test_other_ways_to_say_it(tmp_path, text, field, value):
+    (tmp_path / "a file").write_text(text, encoding="utf-8")
+    assert getattr(read_recipe(tmp_path / "a file"), field) == value
+
+
+def test_a_stack_may_start_from_another(tmp_path):
+    text = MATRIX.replace("mine:", "mine: &mine") + "  other:\n    <<: *mine\n    pip: [PyTorch]\n    omit:"
+    (tmp_path / "file").write_text(text)
+    assert read_matrix(tmp_path / "file")["other"].recipe == Recipe("3.10", pip=("torch",))
 
 
 @pytest.mark.parametrize(
@@ -93,13 +124,30 @@ def results(**test):
         (read_recipe, "torch\n\ndgl=1.1", "line 3: `dgl=1.1` is not a requirement"),
         (read_recipe, "numpy", "nothing to test"),
         (read_recipe, "-r file", "includes itself"),
+        (read_recipe, "torch\n-r absent.txt", "line 2: `-r absent.txt` names no file"),
+        (read_recipe, "dgl\n./wheels/torch-2.3.1-cp311-none-any.whl", "line 2: torch has no version"),
+        (read_recipe, "dgl\nC:\\wheels\\torch-2.3.1-cp311-none-any.whl", "line 2: torch has no version"),
+        (read_recipe, "torch\n-e /home/me/pytorch_geometric/", "line 2: torch-geometric has no version"),
+        (read_recipe, "torch -i https://example.org", "line 1.*option a line of its own"),
+        (read_recipe, "torch\nhttps://example.org/a.zip", "line 2.*NAME @ LINK"),
+        (read_recipe, "torch\n--pre --frobnicate", "line 2: `--frobnicate` is not an option"),
+        (read_recipe, "pytorch=2.3.1=cpu_0\ndgl==1.1.3", "line 2.*not a name, version and build"),
+        (read_recipe, "dependencies:\n- pytorch\n- pip:\n  - a\n  - dgl=1", "line 5: `dgl=1` is not a requirement"),
+        (read_recipe, "torch\nnumpy\n" + "\0".join("dgl\n"), "line 3.*mixes encodings"),
+        pytest.param(read_recipe, "torch\n" * 200_000, "limit of 1 MB", id="large"),
+        pytest.param(read_recipe, "torch\n" + "a" * 5001, "line 2: longer than the limit", id="long"),
+        pytest.param(read_matrix, "[" * 5000, "not valid YAML", id="deep"),
+        (read_matrix, MATRIX.replace("    pip", "\tpip"), "line 5.*a tab"),
+        (read_matrix, MATRIX + "    Pip: [dgl]", "line 6.*appears twice"),
+        (read_matrix, MATRIX.replace("3.10", "3,10"), "line 4: `python` must be a version"),
+        (read_matrix, MATRIX + "    fallback: min", "line 6.*Did you mean `mine`"),
         (read_recipe, "\0\1\2\3\0\0\0", "not a text file|not valid"),
-        (read_matrix, MATRIX.replace("pip", "pipp"), "Did you mean `pip`"),
+        (read_matrix, MATRIX.replace("pip", "pipp"), "line 5.*Did you mean `pip`"),
         (read_matrix, MATRIX + "  mine: {}", "line 6.*appears twice"),
-        (read_matrix, MATRIX.replace("==", "="), "not a pip requirement"),
+        (read_matrix, MATRIX.replace("==", "="), "line 5.*not a pip requirement"),
         (read_matrix, MATRIX.replace("1\n", "2\n", 1), "upgrade gnn-repros"),
-        (read_waivers, WAIVERS.replace("2027-01-31", "soon"), "waiver 1: `expires`"),
-        (read_waivers, WAIVERS.replace("Café", ""), "waiver 1: `reason`"),
+        (read_waivers, WAIVERS.replace("2027-01-31", "soon"), "waiver 1, line 5: `expires`"),
+        (read_waivers, WAIVERS.replace("Café", ""), "waiver 1, line 3: `reason` is missing"),
         (read_run, results(outcome="fine"), "unknown outcome"),
         (read_run, results(message=[]), "`message` of test 1 has the wrong type"),
         (read_run, results(id=None), "test 1 lacks 'id'"),

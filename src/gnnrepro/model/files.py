@@ -5,6 +5,9 @@ from __future__ import annotations
 import codecs
 import json
 import os
+import re
+import shutil
+import sys
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +23,7 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+_UNSEEN = str.maketrans("\N{NO-BREAK SPACE}", " ", "\N{ZERO WIDTH NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\x1a")
 
 
 def encoding_of(start: bytes) -> str:
@@ -35,10 +39,11 @@ def encoding_of(start: bytes) -> str:
 def read_text(path: Path, limit_mb: int = 5) -> str:
     try:
         with path.open("rb") as file:
-            raw = file.read(limit_mb * MEGABYTE + 1)
+            size = os.fstat(file.fileno()).st_size  # Zero for a pipe.
+            raw = b"" if size > limit_mb * MEGABYTE else file.read(limit_mb * MEGABYTE + 1)
     except OSError as error:
         raise BadInput(f"{path}: cannot be read: {error.strerror}") from None
-    if len(raw) > limit_mb * MEGABYTE:
+    if max(size, len(raw)) > limit_mb * MEGABYTE:
         raise BadInput(f"{path}: larger than the limit of {limit_mb} MB")
     encoding = encoding_of(raw)
     try:
@@ -47,34 +52,71 @@ def read_text(path: Path, limit_mb: int = 5) -> str:
         if encoding != "utf-8-sig":
             raise BadInput(f"{path}: not valid {encoding} text; it may be cut off") from None
         text = raw.decode("cp1252", "replace")  # What an older Windows editor saves.
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
-        raise BadInput(f"{path}: not a text file")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise BadInput(f"{path}, line {line}: not a text file, or one that mixes encodings, as PowerShell's >> can")
+    return text
+
+
+def read_typed(path: Path) -> str:
+    """A file that people write, less the unseen characters that web pages and joined files leave in it."""
+    return read_text(path, 1).translate(_UNSEEN)
 
 
 def check_writable(path: Path) -> None:
     """Refuse an output path before the long work, not after it."""
-    if path.is_dir():
+    if os.path.isdir(path):
         raise BadInput(f"{path}: is a folder, and a file name is needed")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
+    if _is_our_output(path) or _is_stream(path):
+        return
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        raise BadInput(f"{path}: cannot be written, because it is read-only")
+    parents = Path(os.path.realpath(path)).parents
+    folder = next(filter(os.path.exists, parents), path.parent)
+    if not os.path.isdir(folder) or not os.access(folder, os.W_OK):
         raise BadInput(f"{path}: cannot be written, because {folder} is not a writable folder")
 
 
 def write_text(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    data = text.encode("utf-8", "backslashreplace")
     try:
-        if path.is_char_device() or path.is_fifo():  # /dev/stdout is written to, never replaced.
-            path.write_text(text, encoding="utf-8")
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-            file.write(text)
+        if _is_our_output(path):
+            sys.stdout.flush()
+            with open(1, "wb", closefd=False) as output:
+                output.write(data)
+        elif _is_stream(path):
+            path.write_bytes(data)
+        else:
+            _replace(Path(os.path.realpath(path)), data)  # A link stays a link.
+    except OSError as error:
+        raise BadInput(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def _is_our_output(path: Path) -> bool:
+    """/dev/stdout, which may lead to a file that the shell holds open."""
+    try:
+        status = os.stat(path)
+        return bool(status.st_ino) and os.path.samestat(status, os.fstat(1))
+    except OSError:
+        return False
+
+
+def _is_stream(path: Path) -> bool:
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+def _replace(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".{path.name[:40]}.{uuid.uuid4().hex}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with draft.open("wb") as file:
+            with suppress(OSError):
+                shutil.copymode(path, draft)
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
-    except OSError as error:
-        raise BadInput(f"{path}: cannot be written: {error.strerror}") from None
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -93,7 +135,7 @@ def read_json(path: Path, limit_mb: int = 5) -> Any:
 
 def check_format(path: Path, data: object, newest: int, what: str) -> None:
     found = data.get("format") if isinstance(data, dict) else None
-    if not str(found).isdecimal() or int(str(found)) < 1:
+    if not isinstance(found, (int, str)) or not re.fullmatch(r"[1-9][0-9]{0,8}", str(found)):
         raise BadInput(f"{path}: not a {what}: it has no `format` number (the current one is {newest})")
-    if int(str(found)) > newest:
+    if int(found) > newest:
         raise BadInput(f"{path}: has format {found}, and this gnnrepro reads up to {newest}; upgrade gnn-repros")

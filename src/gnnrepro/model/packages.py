@@ -25,14 +25,22 @@ CONDA_NAMES = {
 _ALIASES = {
     **{str(canonicalize_name(conda)): name for name, conda in CONDA_NAMES.items()},
     "pyg": "torch-geometric",
-    "pyg-nightly": "torch-geometric",
+    "pytorch-cpu": "torch",
+    "pytorch-gpu": "torch",
 }
 
 
 def package_name(spelling: str) -> str:
     """One name for every spelling: `pytorch_geometric`, `PyG` and `dgl-cu113` included."""
-    name = str(canonicalize_name(spelling))
-    return "dgl" if re.fullmatch(r"dgl-cu(da)?[\d-]+", name) else _ALIASES.get(name, name)
+    name = str(canonicalize_name(pip_name(spelling)))
+    if name == "pyg-nightly":
+        return "torch-geometric"
+    return "dgl" if re.fullmatch(r"dgl-cu(da)?[\d-]+", name) else name
+
+
+def pip_name(spelling: str) -> str:
+    """What to ask an index for. On PyPI, `pytorch` and `pyg` are not these libraries."""
+    return _ALIASES.get(canonicalize_name(spelling), spelling)
 
 
 def module_name(package: str) -> str:

@@ -17,7 +17,7 @@ from gnnrepro.runner.bisecting import Bisection, bisect
 from gnnrepro.runner.commands import options
 from gnnrepro.runner.processes import progress
 from gnnrepro.runner.running import replay
-from gnnrepro.runner.stacks.preparing import base_of, check_requirements, prepare
+from gnnrepro.runner.stacks.preparing import base_of, check_requirements, prepare, saying_how_to_fetch
 from gnnrepro.runner.stacks.releases import releases_of
 from gnnrepro.runner.stacks.sources import Source, read_source
 from gnnrepro.runner.yaml_files import suggestion
@@ -71,7 +71,8 @@ def _version(option: str, text: str) -> Version:
 
 
 def _releases(source: Source, package: str, good: Version, bad: Version) -> list[str]:
-    listed = releases_of(package, *base_of(source)[1:])
+    with saying_how_to_fetch([*source.arguments, f"--with={package}=={bad}"]):
+        listed = releases_of(package, *base_of(source)[1:])
     if not listed:
         raise BadInput(f"--package {package}: no release of it was found")
     low, high = sorted((good, bad))

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
-from argparse import ArgumentParser
+import os
+from argparse import Action, ArgumentParser
 from pathlib import Path
 
 from gnnrepro.runner.stacks.matrix import MATRIX
@@ -8,8 +9,17 @@ from gnnrepro.runner.stacks.matrix import MATRIX
 STACK_HELP = "a name in matrix.yaml; an interpreter, venv or conda prefix; a requirements or conda file; or a project"
 
 
+class _GoOffline(Action):
+    def __call__(self, *_: object, **__: object) -> None:
+        from gnnrepro.runner.stacks import offline  # Here, since a look-up starts sooner without the cache's imports.
+
+        os.environ[offline.VARIABLE] = "1"
+
+
 def add_matrix(parser: ArgumentParser) -> None:
+    """Where stacks come from."""
     parser.add_argument("--matrix", type=Path, default=MATRIX, metavar="FILE", help="a matrix file of your own")
+    parser.add_argument("--offline", action=_GoOffline, nargs=0, help="use only what `gnnrepro stacks --fetch` fetched")
 
 
 def add_with(parser: ArgumentParser) -> None:

@@ -1,28 +1,40 @@
-"""List the stacks of the matrix, and those that are built, with their sizes."""
+"""List the stacks of the matrix and those that are built, or fetch, lock or remove some."""
 
-import shutil
 from argparse import ArgumentParser, Namespace
 
-from gnnrepro.model.errors import BadInput, Exit
+from gnnrepro.model.errors import BadInput, CannotTell, Exit
+from gnnrepro.model.files import check_writable
 from gnnrepro.runner.commands import options
+from gnnrepro.runner.processes import progress
 from gnnrepro.runner.stacks import cache, conda
 from gnnrepro.runner.stacks.builder import build
 from gnnrepro.runner.stacks.matrix import Entry, read_matrix
+from gnnrepro.runner.stacks.preparing import base_of, check_requirements, prepare
+from gnnrepro.runner.stacks.recipe import name_in
+from gnnrepro.runner.stacks.releases import releases_of
+from gnnrepro.runner.stacks.sources import Source, read_source
 from gnnrepro.runner.yaml_files import suggestion
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--remove", nargs="+", metavar="NAME", help="remove built stacks, by name or key")
-    parser.add_argument("--remove-all", action="store_true", help="remove every built stack, and the downloads")
-    parser.add_argument("--lock", nargs="+", metavar="NAME", help="solve stacks of the matrix, and write their locks")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--fetch", nargs="+", metavar="STACK", help="build stacks ahead, as they are and as --with changes them")
+    add("--remove", nargs="+", metavar="NAME", help="remove built stacks, by name or key")
+    add("--remove-all", action="store_true", help="remove every built stack, and the downloads")
+    add("--lock", nargs="+", metavar="NAME", help="solve stacks of the matrix, and write their locks")
+    options.add_with(parser)
     options.add_matrix(parser)
 
 
 def main(args: Namespace) -> Exit:
+    if args.fetch:
+        return _fetch([read_source(name, args.matrix) for name in args.fetch], check_requirements(args.requirements))
+    if args.requirements:
+        raise BadInput("--with needs --fetch STACK")
     entries = read_matrix(args.matrix)
     if args.remove_all:
         _remove([built.key for built in cache.all_built()])
-        shutil.rmtree(cache.cache_folder() / "downloads", ignore_errors=True)
+        cache.remove_leftovers()
     elif args.remove:
         _remove(args.remove)
     elif args.lock:
@@ -30,6 +42,21 @@ def main(args: Namespace) -> Exit:
     else:
         _list(entries)
     return Exit.GOOD
+
+
+def _fetch(sources: list[Source], requirements: list[str]) -> Exit:
+    code = Exit.GOOD
+    for source in sources:
+        try:
+            print(f"Ready: {prepare(source).name}")
+            if requirements:
+                print(f"Ready: {prepare(source, requirements).name}")
+                for line in requirements:  # For bisect.
+                    releases_of(name_in(line), *base_of(source)[1:])
+        except CannotTell as error:  # One stack must not hold up the others.
+            progress(str(error))
+            code = Exit.CANNOT_TELL
+    return code
 
 
 def _list(entries: dict[str, Entry]) -> None:
@@ -65,6 +92,7 @@ def _lock(names: list[str], entries: dict[str, Entry]) -> None:
             raise BadInput(f"`{name}` is not a stack of the matrix.{suggestion(name, entries)}")
         if entries[name].recipe.floating:
             raise BadInput(f"`{name}` is a floating stack, which has no lock")
+        check_writable(entries[name].lock_file(conda.platform()))
     for name in names:
         entries[name].save_lock(conda.platform(), build(name, entries[name].recipe)[1])
         print(f"Wrote {entries[name].lock_file(conda.platform())}")

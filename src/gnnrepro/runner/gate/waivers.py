@@ -1,11 +1,10 @@
 """Findings that a team has accepted, each for a reason and until a date."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import check_format
 from gnnrepro.runner import yaml_files
 
 _KEYS = ("finding", "reason", "expires")
@@ -20,11 +19,10 @@ class Waiver:
 
 
 def read_waivers(path: Path) -> list[Waiver]:
-    data = yaml_files.mapping(yaml_files.read_yaml(path), ("format", "waivers"), str(path))
-    check_format(path, data, 1, "waivers file")
-    listed = data.get("waivers") or []
+    listed = yaml_files.read_versioned(path, "waivers", "waivers file")
     if not isinstance(listed, list):
-        raise BadInput(f"{path}: `waivers` must be a list, each entry starting with `- finding:`")
+        where = yaml_files.place(str(path), listed)
+        raise BadInput(f"{where}: `waivers` must be a list, each entry starting with `- finding:`")
     return [_waiver(entry, f"{path}: waiver {number}") for number, entry in enumerate(listed, 1)]
 
 
@@ -35,8 +33,12 @@ def ready_to_paste(finding: str, today: date) -> str:
 
 def _waiver(entry: object, where: str) -> Waiver:
     fields = yaml_files.mapping(entry, _KEYS, where)
-    finding, reason, expires = (yaml_files.text(fields.get(key), f"{where}: `{key}`") for key in _KEYS)
+    for key in _KEYS:
+        if key not in fields:
+            raise BadInput(f"{yaml_files.place(where, entry)}: `{key}` is missing or empty")
+    finding, reason, expires = (yaml_files.text(fields[key], where, key) for key in _KEYS)
     try:
-        return Waiver(finding.lower(), reason, date.fromisoformat(expires))
+        return Waiver(finding.lower(), reason, datetime.strptime(expires, "%Y-%m-%d").date())
     except ValueError:
+        where = yaml_files.place(where, fields["expires"])
         raise BadInput(f"{where}: `expires` is `{expires}`, and must be a date such as 2027-01-31") from None

@@ -48,10 +48,10 @@ def get_or_build(key: str, name: str, build: Callable[[Path], dict[str, Any]]) -
         try:
             folder.mkdir(parents=True)
             details = build(folder)
+            _mark_ready(key, {"format": 1, "name": name, "folder": folder.name, "details": details})
         except BaseException:
             shutil.rmtree(_home(key), ignore_errors=True)
             raise
-        write_json(_home(key) / "ready.json", {"name": name, "folder": folder.name, "details": details})
         return Built(key, name, folder, details)
 
 
@@ -64,6 +64,14 @@ def remove(built: Built) -> None:
     with _locked(built.key, built.name):
         (_home(built.key) / "ready.json").unlink(missing_ok=True)
         shutil.rmtree(_home(built.key), ignore_errors=True)
+
+
+def remove_leftovers() -> None:
+    """What killed builds left, and the downloads."""
+    for home in cache_folder().glob("stacks/*/"):
+        if home.is_dir():
+            remove(Built(home.name, home.name, home, {}))
+    shutil.rmtree(cache_folder() / "downloads", ignore_errors=True)
 
 
 def bytes_in(folder: Path) -> int:
@@ -81,13 +89,20 @@ def _home(key: str) -> Path:
     return cache_folder() / "stacks" / key
 
 
+def _mark_ready(key: str, marker: dict[str, Any]) -> None:
+    try:
+        write_json(_home(key) / "ready.json", marker)
+    except BadInput as error:  # A full disk is no mistake of the user's.
+        raise CannotTell(str(error)) from None
+
+
 def _find(key: str) -> Built | None:
     try:
         marker = read_json(_home(key) / "ready.json")
         built = Built(key, marker["name"], _home(key) / marker["folder"], marker["details"])
     except (BadInput, KeyError, TypeError):
         return None
-    return built if built.folder.is_dir() else None
+    return built if marker.get("format", 1) == 1 and built.folder.is_dir() else None
 
 
 @contextmanager

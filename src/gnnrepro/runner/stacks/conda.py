@@ -9,11 +9,13 @@ from typing import Any, TypeVar
 
 import rattler
 from rattler import exceptions
+from rattler.networking import RetryMiddleware
 from rattler.virtual_package import Override, VirtualPackageOverrides
 
 from gnnrepro.model.errors import BadInput, CannotTell
 from gnnrepro.runner.processes import last_words, progress
 from gnnrepro.runner.stacks.cache import downloads
+from gnnrepro.runner.stacks.offline import remembered
 from gnnrepro.runner.stacks.recipe import Recipe
 
 T = TypeVar("T")
@@ -23,7 +25,13 @@ _FAILURES = (
     exceptions.FetchRepoDataError,
     exceptions.InstallerError,
     exceptions.InvalidChannelError,
+    exceptions.InvalidUrlError,
     exceptions.IoError,
+    exceptions.CacheDirError,
+    exceptions.DetectVirtualPackageError,
+    exceptions.ExtractError,
+    exceptions.LinkError,
+    exceptions.TransactionError,
 )
 
 
@@ -39,7 +47,12 @@ def install(name: str, recipe: Recipe, locked: Sequence[str], prefix: Path) -> t
     megabytes = sum(record.size or 0 for record in records) / 1e6
     progress(f"{name}: installing {len(records)} conda packages (up to {megabytes:.0f} MB to download)")
     installing = rattler.install(
-        records, prefix, cache_dir=downloads("conda"), show_progress=sys.stderr.isatty(), execute_link_scripts=False
+        records,
+        prefix,
+        cache_dir=downloads("conda"),
+        client=_client(),
+        show_progress=sys.stderr.isatty(),
+        execute_link_scripts=False,
     )
     _run(installing, f"{name}: conda packages could not be installed")
     return tuple(sorted(map(_pin, records)))
@@ -47,17 +60,24 @@ def install(name: str, recipe: Recipe, locked: Sequence[str], prefix: Path) -> t
 
 def versions(package: str, recipe: Recipe) -> set[str]:
     """Every release of a package on the recipe's channels."""
-    return {str(record.version) for record in _run(_search([package], recipe), f"{package}: cannot list releases")}
+
+    def ask() -> list[str]:
+        records = _run(_search([package], recipe), f"{package}: cannot list releases")
+        return sorted({str(record.version) for record in records})
+
+    return set(remembered(f"conda's releases of {package}", [platform(), package, recipe.channels], ask))
 
 
-def can_solve(recipe: Recipe) -> bool:
+def can_solve(recipe: Recipe, *, lasting: bool = False) -> bool:
     async def attempt() -> bool:
         try:
             return bool(await _solve(recipe, ()))
         except exceptions.SolverError:
             return False
 
-    return _run(attempt(), "conda packages could not be listed")
+    what = f"conda's builds of {', '.join(recipe.conda)}"
+    question = ["solves", platform(), recipe.digest]
+    return remembered(what, question, lambda: _run(attempt(), "conda packages could not be listed"), lasting=lasting)
 
 
 def _match_spec(spec: str) -> rattler.MatchSpec:
@@ -67,13 +87,22 @@ def _match_spec(spec: str) -> rattler.MatchSpec:
         raise BadInput(f"`{spec}` is not a conda package spec: {error}") from None
 
 
+def _client() -> rattler.Client:
+    # rattler's own gives up at the first 503.
+    return rattler.Client([RetryMiddleware()])
+
+
 def _gateway() -> rattler.Gateway:
-    return rattler.Gateway(cache_dir=downloads("conda-index"))
+    return rattler.Gateway(cache_dir=downloads("conda-index"), client=_client())
+
+
+def _subdirs() -> list[rattler.Subdir]:
+    return [rattler.Subdir(platform()), rattler.Subdir("noarch")]
 
 
 async def _search(specs: Sequence[str], recipe: Recipe) -> list[rattler.RepoDataRecord]:
     wanted = [_match_spec(spec) for spec in specs]
-    found = await _gateway().query(recipe.channels, [rattler.Subdir.current(), "noarch"], wanted, recursive=False)
+    found = await _gateway().query(recipe.channels, _subdirs(), wanted, recursive=False)
     return [record for source in found for record in source]
 
 
@@ -88,7 +117,10 @@ async def _solve(recipe: Recipe, locked: Sequence[str]) -> list[rattler.RepoData
         recipe.channels,
         [_match_spec(spec) for spec in locked or _requested(recipe)],
         gateway=_gateway(),
+        platforms=_subdirs(),
         virtual_packages=virtual,
+        # As conda has it. rattler would hide a pinned build if an earlier channel had any of that name.
+        channel_priority=rattler.ChannelPriority.Flexible,
         locked_packages=await _search(recipe.prefer.conda, recipe) if recipe.prefer.conda else None,
     )
 

@@ -1,6 +1,5 @@
 """Changing torch, or what is compiled against it, where conda installed them."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from gnnrepro.model.errors import CannotTell
+from gnnrepro.model.files import read_json
 from gnnrepro.model.packages import CONDA_NAMES, LIBRARIES, PYG_EXTENSIONS, base_version
 from gnnrepro.runner.stacks import conda
 from gnnrepro.runner.stacks.interpreter import Interpreter
@@ -19,7 +19,7 @@ COMPILED = ("torch", "dgl", *PYG_EXTENSIONS)
 
 def recipe_of_prefix(interpreter: Interpreter) -> tuple[Recipe, Lock] | None:
     """A user's conda prefix as a recipe, so that a changed copy can be built beside it."""
-    records = [json.loads(path.read_bytes()) for path in sorted(interpreter.prefix.glob("conda-meta/*.json"))]
+    records = [read_json(path, 200) for path in sorted(interpreter.prefix.glob("conda-meta/*.json"))]
     if not records:
         return None
     pins = tuple(f"{record['name']}={record['version']}={record['build']}" for record in records)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 
 from gnnrepro.model.errors import CannotTell
 from gnnrepro.model.packages import LIBRARIES, PYG_EXTENSIONS, base_version
-from gnnrepro.runner.stacks import cache, pypi
+from gnnrepro.runner.stacks import cache, offline, pypi
 from gnnrepro.runner.stacks.interpreter import Interpreter, inspect, python_of_built
 from gnnrepro.runner.stacks.recipe import TEST_TOOLS, Lock, Recipe, digest_of, flavour_of, name_in
 
@@ -31,11 +31,16 @@ def lay_over(name: str, base: Interpreter, requirements: Sequence[str], recipe: 
     tools = [tool for tool in missing_test_tools(base) if name_in(tool) not in map(name_in, wanted)]
     if not wanted and not tools:
         return base.python
-    day = "" if all("==" in line for line in wanted) else str(date.today())
-    key = digest_of([str(base.python), base.search_path, base.distributions, wanted, tools, recipe.pip_options, day])
+
+    def key_on(day: str) -> str:
+        described = [str(base.python), base.search_path, base.distributions]
+        return digest_of([*described, wanted, tools, recipe.pip_options, day])
+
     # No bytecode is written while a user's environment runs, so a layer over one gets it now.
     flags = [] if ours else ["--compile-bytecode"]
-    built = cache.get_or_build(key, name, lambda prefix: _fill(name, base, [*wanted, *tools], recipe, prefix, flags))
+    fill = partial(_fill, name, base, [*wanted, *tools], recipe, flags)
+    pinned = all("==" in line for line in wanted)
+    built = cache.get_or_build(key_on(""), name, fill) if pinned else offline.built_daily(key_on, name, fill)
     return python_of_built(name, built.folder)
 
 
@@ -45,12 +50,12 @@ def _has(base: Interpreter, requirement: Requirement) -> bool:
 
 
 def _fill(
-    name: str, base: Interpreter, wanted: list[str], recipe: Recipe, prefix: Path, flags: list[str]
+    name: str, base: Interpreter, wanted: list[str], recipe: Recipe, flags: list[str], prefix: Path
 ) -> dict[str, Any]:
     pypi.uv(["venv", "--no-project", "--python", base.python, prefix], f"{name}: cannot make a venv")
     python = python_of_built(name, prefix)
     own = inspect(python).search_path
-    (site,) = (folder for folder in own if folder.endswith("site-packages"))
+    site = next(folder for folder in own if folder.endswith("site-packages"))  # With lib64, there are two.
     # The base's whole search path, in its order: a patched library may lie outside its site-packages.
     links = "".join(f"import site; site.addsitedir({folder!a})\n" for folder in base.search_path if folder not in own)
     Path(site, "gnnrepro-base.pth").write_text(links, encoding="ascii")
@@ -66,6 +71,7 @@ def _fill(
         recipe,
         python=".".join(base.version.split(".")[:2]),
         floating="",
+        constraints=(),
         flavour=flavour_of(base.distributions.get("torch", "")) if new_torch else "",
         prefer=Lock(pip=tuple(f"{name}=={version}" for name, version in kept.items() if base_version(version))),
     )

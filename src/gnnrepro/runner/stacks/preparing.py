@@ -1,14 +1,18 @@
 """From a source, and any `--with` requirements, to a Python that can run the suite."""
 
+import functools
+import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
 
 from gnnrepro.model.errors import BadInput, CannotTell
-from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, package_name, version_differences
+from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, package_name, pip_name, version_differences
 from gnnrepro.model.results import Run
 from gnnrepro.runner.processes import progress, redact
 from gnnrepro.runner.stacks import conda, conda_changes, pypi
@@ -16,6 +20,7 @@ from gnnrepro.runner.stacks.builder import build
 from gnnrepro.runner.stacks.interpreter import Interpreter, inspect
 from gnnrepro.runner.stacks.layers import lay_over
 from gnnrepro.runner.stacks.matrix import Entry
+from gnnrepro.runner.stacks.offline import NotFetched, remembered
 from gnnrepro.runner.stacks.projects import Project, build_project
 from gnnrepro.runner.stacks.recipe import Lock, Recipe, name_in
 from gnnrepro.runner.stacks.sources import Source
@@ -40,8 +45,7 @@ def check_requirements(lines: Sequence[str]) -> list[str]:
             requirement = Requirement(line)
         except InvalidRequirement:
             raise BadInput(f"--with {redact(line)}: not a requirement such as torch==2.7.1") from None
-        if not requirement.name.lower().startswith("dgl"):  # dgl-cu113 is a package of its own.
-            requirement.name = package_name(requirement.name)
+        requirement.name = canonicalize_name(pip_name(requirement.name))
         requirements.append(str(requirement))
     return requirements
 
@@ -51,23 +55,35 @@ def name_of(source: Source, requirements: Sequence[str]) -> str:
 
 
 def prepare(source: Source, requirements: Sequence[str] = ()) -> Stack:
-    name = name_of(source, requirements)
     arguments = (*source.arguments, *(redact(f"--with={line}") for line in requirements))
-    base, recipe, lock = base_of(source)
-    before = base.distributions
-    changed, for_pip = conda_changes.change(name, recipe, lock, requirements)
-    if changed:
-        base = inspect(build(name, changed)[0])
-    ours = isinstance(source.content, Entry | Recipe)
-    python = lay_over(name, base, for_pip, recipe, ours=ours)
+    with saying_how_to_fetch(arguments):
+        source = _for_this_platform(source)
+        name = name_of(source, requirements)
+        base, recipe, lock = base_of(source)
+        before = base.distributions
+        changed, for_pip = conda_changes.change(name, recipe, lock, requirements)
+        if changed:
+            base = inspect(build(name, changed)[0])
+        ours = isinstance(source.content, Entry | Recipe)
+        python = lay_over(name, base, for_pip, recipe, ours=ours)
     if requirements:
         _say_what_changed(name, before, inspect(python).distributions)
     project = source.content.folder if isinstance(source.content, Project) else None
     return Stack(name, python, arguments, ours, project)
 
 
+@contextmanager
+def saying_how_to_fetch(arguments: Sequence[str]) -> Iterator[None]:
+    try:
+        yield
+    except NotFetched as error:
+        command = shlex.join(["gnnrepro", "stacks", "--fetch", *arguments])
+        raise CannotTell(f"{error}\nFetch it where there is a network: {command}") from None
+
+
 def base_of(source: Source) -> tuple[Interpreter, Recipe, Lock]:
     """The source as it stands: built if need be, with where its packages come from."""
+    source = _for_this_platform(source)
     content = source.content
     if isinstance(content, Run):
         raise BadInput(f"{source.arguments[0]}: a results file holds no environment to run or change")
@@ -84,12 +100,44 @@ def base_of(source: Source) -> tuple[Interpreter, Recipe, Lock]:
     return inspect(python), recipe, lock
 
 
+def _for_this_platform(source: Source) -> Source:
+    entry = source.content
+    if not isinstance(entry, Entry) or not entry.fallback or _has_builds(entry, conda.platform()):
+        return source
+    return replace(source, name=f"{entry.fallback.name} in place of {entry.name}", content=entry.fallback)
+
+
+@functools.cache  # So that it is said once.
+def _has_builds(entry: Entry, platform: str) -> bool:
+    if entry.lock_file(platform).exists() or conda.can_solve(entry.recipe, lasting=True):
+        return True
+    assert entry.fallback
+    kept = set(map(name_in, (*entry.fallback.recipe.conda, *entry.fallback.recipe.pip)))
+    lost = [
+        name
+        for name in map(name_in, (*entry.recipe.conda, *entry.recipe.pip))
+        if name in LIBRARIES and name not in kept
+    ]
+    untested = f" What needs {' or '.join(lost)} is not run." if lost else ""
+    progress(
+        f"{entry.name}: its packages have no build for {platform}, so {entry.fallback.name} takes its place.{untested}"
+    )
+    return False
+
+
 def _with_python(name: str, recipe: Recipe) -> Recipe:
     """A requirements file names no Python: take ours if its frameworks have wheels for it, or else one that has."""
     if recipe.python:
         return recipe
     if recipe.conda:
         return replace(recipe, python="3")
+    question = ["python", conda.platform(), sys.version_info.minor, recipe.digest]
+    return replace(
+        recipe, python=remembered(f"the stack {name}", question, lambda: _python_for(name, recipe), lasting=True)
+    )
+
+
+def _python_for(name: str, recipe: Recipe) -> str:
     frameworks = [line for line in recipe.pip if name_in(line) in FRAMEWORKS]
     failures = []
     for python in dict.fromkeys([f"3.{sys.version_info.minor}", *_PYTHONS]):
@@ -98,7 +146,7 @@ def _with_python(name: str, recipe: Recipe) -> Recipe:
         except CannotTell as failure:
             failures.append(failure)
         else:
-            return replace(recipe, python=python)
+            return python
     raise failures[0]
 
 

@@ -11,7 +11,7 @@ import tomli
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import read_text
 from gnnrepro.runner.processes import capture, progress
-from gnnrepro.runner.stacks import cache
+from gnnrepro.runner.stacks import cache, offline
 from gnnrepro.runner.stacks.interpreter import python_of_built
 from gnnrepro.runner.stacks.pypi import uv
 from gnnrepro.runner.stacks.recipe import digest_of
@@ -25,23 +25,31 @@ class Project:
     def indexes(self) -> tuple[str, ...]:
         """Where `--with` looks too: the indexes and pages of wheels that the project names."""
         path = self.folder / "pyproject.toml"
+        tools = _read_toml(path).get("tool", {})
         try:
-            tools = tomli.loads(read_text(path)).get("tool", {})
-        except tomli.TOMLDecodeError as error:
-            raise BadInput(f"{path}: not valid TOML: {error}") from None
-        indexes = [*tools.get("uv", {}).get("index", []), *tools.get("poetry", {}).get("source", [])]
-        options = [
-            f"{_option_for(index)} {self._located(index['url'])}"
-            for index in indexes
-            if "url" in index and not index.get("explicit") and index.get("priority") != "explicit"
-        ]
-        return (
-            *options,
-            *(f"--find-links {self._located(link)}" for link in tools.get("uv", {}).get("find-links", [])),
-        )
+            # uv ignores its table in pyproject.toml if there is a uv.toml.
+            own_file = self.folder / "uv.toml"
+            settings = _read_toml(own_file) if own_file.is_file() else tools.get("uv", {})
+            named = [
+                (_option_for(index), index["url"])
+                for index in [*settings.get("index", []), *tools.get("poetry", {}).get("source", [])]
+                if "url" in index and not index.get("explicit") and index.get("priority") != "explicit"
+            ]
+            named += [("--index-url", settings["index-url"])] if "index-url" in settings else []
+            named += [(f"--{key}", link) for key in ("extra-index-url", "find-links") for link in settings.get(key, [])]
+            return tuple(f"{option} {self._located(link)}" for option, link in named)
+        except (AttributeError, TypeError):
+            raise BadInput(f"{path}: its indexes are not written as uv or Poetry has them") from None
 
     def _located(self, link: str) -> str:
         return link if "://" in link else (self.folder / link).as_uri()
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomli.loads(read_text(path))
+    except (tomli.TOMLDecodeError, RecursionError) as error:
+        raise BadInput(f"{path}: not valid TOML: {error}") from None
 
 
 def _option_for(index: dict[str, Any]) -> str:
@@ -73,6 +81,7 @@ def _install(name: str, project: Project, prefix: Path) -> dict[str, Any]:
     if project.lock == "uv.lock":
         uv(["sync", "--frozen", "--compile-bytecode"], failure, cwd=project.folder, UV_PROJECT_ENVIRONMENT=str(prefix))
         return {}
+    offline.need_network(f"the stack {name}")  # Poetry has no offline mode.
     uv(["venv", prefix], failure, cwd=project.folder)
     install = ["install", "--compile", "--no-interaction", "--no-ansi"]
     if poetry := shutil.which("poetry"):

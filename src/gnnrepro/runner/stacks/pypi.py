@@ -7,10 +7,12 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
+from gnnrepro.model.errors import CannotTell
 from gnnrepro.model.packages import PYG_EXTENSIONS
 from gnnrepro.runner.processes import capture, progress
 from gnnrepro.runner.stacks.cache import downloads
 from gnnrepro.runner.stacks.interpreter import environment, inspect
+from gnnrepro.runner.stacks.offline import NotFetched, is_offline
 from gnnrepro.runner.stacks.recipe import Recipe, digest_of, name_in
 
 # What building a PyG extension needs beside torch, and the extension needs to import.
@@ -20,7 +22,11 @@ _EXTENSION_TOOLS = ("setuptools", "wheel", "ninja", "numpy", "scipy")
 def uv(arguments: Sequence[str | Path], failure: str, *, cwd: Path | None = None, **variables: str) -> str:
     env = {"UV_CACHE_DIR": str(downloads("uv")), **os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
     env.pop("VIRTUAL_ENV", None)
-    return capture([find_uv_bin(), "--quiet", "--color=never", *arguments], failure, env=env | variables, cwd=cwd)
+    command = [find_uv_bin(), "--quiet", "--color=never", *(["--offline"] if is_offline() else []), *arguments]
+    try:
+        return capture(command, failure, env=env | variables, cwd=cwd)
+    except CannotTell as error:
+        raise NotFetched(f"offline, {error}") if is_offline() else error from None
 
 
 def choose(
@@ -35,10 +41,12 @@ def choose(
         excluded = _write(folder, "provided.txt", provided)
         chosen = _write(folder, "chosen.txt", recipe.prefer.pip)  # uv keeps what its output file already pins.
         command: list[str | Path] = ["pip", "compile", wanted, "-o", chosen, "--excludes", excluded]
+        command += ["--constraints", _write(folder, "constraints.txt", recipe.constraints)]
         command += ["--python", python] if python else ["--python-version", recipe.python, "--only-binary=torch,dgl"]
         command += ["--no-header", "--no-annotate", *_index_flags(recipe)]
-        if recipe.floating:
-            command += ["--refresh", *(["--prerelease=allow"] if recipe.floating == "pre-releases" else [])]
+        command += ["--refresh"] if recipe.floating else []
+        # uv reads `--pre` in a file, and ignores it.
+        command += ["--prerelease=allow"] if recipe.floating == "pre-releases" or "--pre" in recipe.pip_options else []
         uv(command, f"{name}: no set of pip packages fits", cwd=Path(folder))
         return (*chosen.read_text(encoding="utf-8").splitlines(), *extensions)
 
@@ -67,7 +75,7 @@ def _install(recipe: Recipe, pins: Sequence[str], python: Path, flags: Sequence[
 
 def _index_flags(recipe: Recipe) -> list[str]:
     flags = ["--index-strategy=unsafe-best-match"] if recipe.any_index else []
-    names_an_index = any("index" in option or option.startswith("-i") for option in recipe.pip_options)
+    names_an_index = any("index" in option.split()[0] for option in recipe.pip_options)
     return [*flags, f"--torch-backend={recipe.flavour}"] if recipe.flavour and not names_an_index else flags
 
 

@@ -30,6 +30,7 @@ class Recipe:
     any_index: bool = False  # Take the best version from any index, as pip does, and not from the first that has one.
     flavour: str = ""  # Of a pip torch such as 2.3.1+cu121.
     prefer: Lock = Lock()  # Versions to keep where the requirements allow it.
+    constraints: tuple[str, ...] = ()  # Limits on pip packages, should anything depend on them.
 
     @property
     def digest(self) -> str:

@@ -11,12 +11,14 @@ from gnnrepro.model.packages import CONDA_NAMES
 from gnnrepro.runner.processes import redact
 from gnnrepro.runner.stacks import conda
 from gnnrepro.runner.stacks.conda_changes import COMPILED
+from gnnrepro.runner.stacks.offline import remembered
 from gnnrepro.runner.stacks.recipe import Lock, Recipe, name_in
 
 
 def releases_of(package: str, recipe: Recipe, lock: Lock) -> set[Version]:
     """Final releases, those that cannot be installed here included."""
-    listed = _on_indexes(package, recipe)
+    question = ["releases", package, recipe.pip_options]
+    listed = set(remembered(f"the list of {package}'s releases", question, lambda: _on_indexes(package, recipe)))
     if package in COMPILED and any(name_in(pin) == "torch" for pin in lock.conda):
         listed |= conda.versions(CONDA_NAMES.get(package, package), recipe)
     releases = set()
@@ -28,17 +30,26 @@ def releases_of(package: str, recipe: Recipe, lock: Lock) -> set[Version]:
     return {release for release in releases if not release.is_prerelease}
 
 
-def _on_indexes(package: str, recipe: Recipe) -> set[str]:
-    def options(pattern: str) -> list[str]:
-        return [line.split()[-1] for line in recipe.pip_options if re.match(pattern, line)]
+def _on_indexes(package: str, recipe: Recipe) -> list[str]:
+    def links(option: str, *variables: str) -> list[str]:
+        """From the stack's own lines, then from uv's variables, in which a link may have a `name=` before it."""
+        written = [os.path.expandvars(line.split(None, 1)[1]) for line in recipe.pip_options if line.startswith(option)]
+        configured = re.findall(r"[^\s,]+", " ".join(os.environ.get(variable, "") for variable in variables))
+        return [*written, *(re.sub(r"^[\w.-]+=", "", link) for link in configured)]
 
-    configured = filter(None, map(os.environ.get, ("UV_DEFAULT_INDEX", "UV_INDEX_URL")))
-    main = options("-i |--index-url ") or list(configured)[:1]
-    finders = [PackageFinder(index_urls=main, ignore_compatibility=True)]
-    extra, pages = options("--extra-index-url "), options("-f |--find-links ")
-    if extra or pages:
-        finders.append(PackageFinder(index_urls=extra, find_links=pages, ignore_compatibility=True))
+    main = links("--index-url ", "UV_DEFAULT_INDEX", "UV_INDEX_URL")[:1]
+    extra, pages = (
+        links("--extra-index-url ", "UV_INDEX", "UV_EXTRA_INDEX_URL"),
+        links("--find-links ", "UV_FIND_LINKS"),
+    )
+    # A finder that is given nothing looks on PyPI.
+    sources: list[tuple[list[str], list[str]]] = [([], pages)] if pages else []
+    if "--no-index" not in recipe.pip_options:
+        sources += [(main, []), *([(extra, [])] if extra else [])]
+    finders = [PackageFinder(index_urls=urls, find_links=flat, ignore_compatibility=True) for urls, flat in sources]
     try:
-        return {found.version for finder in finders for found in finder.find_all_packages(package) if found.version}
+        return sorted(
+            {each.version for finder in finders for each in finder.find_all_packages(package) if each.version}
+        )
     except Exception as error:  # unearth lets through whatever its HTTP client raises.
         raise CannotTell(f"{package}: cannot list its releases: {redact(str(error))}") from None

@@ -46,8 +46,10 @@ def _read_path(path: Path) -> Interpreter | Recipe | Project | Run:
         if project := project_in(path):
             return project
         raise BadInput(f"{path}: this folder has no Python, no uv.lock and no poetry.lock")
-    if path.name in ("uv.lock", "poetry.lock", "pyproject.toml") and (project := project_in(path.parent)):
-        return project
+    if path.name in ("uv.lock", "poetry.lock", "pyproject.toml"):
+        if project := project_in(path.parent):
+            return project
+        raise BadInput(f"{path}: has no uv.lock or poetry.lock beside it. Lock the project, or give its environment.")
     start = _start_of(path)
     if start.startswith(_PROGRAM_STARTS) and os.access(path, os.X_OK):
         return _users_interpreter(path)

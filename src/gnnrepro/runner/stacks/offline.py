@@ -1,0 +1,65 @@
+"""Working with no network: what was asked of a channel or an index before is answered from the cache."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from gnnrepro.model.errors import BadInput, CannotTell
+from gnnrepro.model.files import check_format, read_json, write_json
+from gnnrepro.runner.stacks import cache
+from gnnrepro.runner.stacks.recipe import digest_of
+
+T = TypeVar("T")
+VARIABLE = "GNNREPRO_OFFLINE"
+
+
+class NotFetched(CannotTell):
+    """Only the network could supply it."""
+
+
+def is_offline() -> bool:
+    return os.environ.get(VARIABLE, "").lower() not in ("", "0", "false", "no")
+
+
+def need_network(what: str) -> None:
+    if is_offline():
+        raise NotFetched(f"offline, and {cache.cache_folder()} lacks {what}.")
+
+
+def remembered(what: str, question: object, ask: Callable[[], T], *, lasting: bool = False) -> T:
+    """`ask`'s answer, which must be JSON. It is asked each time that there is a network, unless it is `lasting`."""
+    answer = _recall(question) if lasting or is_offline() else None
+    if answer is None:
+        need_network(what)
+        _remember(question, answer := ask())
+    return cast(T, answer)
+
+
+def built_daily(key_on: Callable[[str], str], name: str, build: Callable[[Path], dict[str, Any]]) -> cache.Built:
+    """For "whatever is newest": built once a day, and offline the last one that was."""
+    if is_offline():
+        return cache.get_or_build(key_on(_recall(key_on("")) or "offline"), name, build)
+    today = str(date.today())
+    built = cache.get_or_build(key_on(today), name, build)
+    _remember(key_on(""), today)
+    return built
+
+
+def _file(question: object) -> Path:
+    return cache.downloads("answers") / f"{digest_of(question)}.json"
+
+
+def _recall(question: object) -> Any:
+    with suppress(BadInput):
+        data = read_json(_file(question))
+        check_format(_file(question), data, 1, "cached answer")
+        return data.get("answer")
+    return None
+
+
+def _remember(question: object, answer: object) -> None:
+    with suppress(BadInput):  # A cache that others share may be read-only.
+        write_json(_file(question), {"format": 1, "answer": answer})
