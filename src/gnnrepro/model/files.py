@@ -23,7 +23,8 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_UNSEEN = str.maketrans("\N{NO-BREAK SPACE}", " ", "\N{ZERO WIDTH NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\x1a")
+# Invisible characters, a terminal's colours, and the fences around a block that was copied from Markdown.
+_STRAYS = re.compile(r"[\ufeff\u200b\x1a]|\x1b\[[0-9;]*m|^```\w*$", re.MULTILINE)
 
 
 def encoding_of(start: bytes) -> str:
@@ -60,8 +61,8 @@ def read_text(path: Path, limit_mb: int = 5) -> str:
 
 
 def read_typed(path: Path) -> str:
-    """A file that people write, less the unseen characters that web pages and joined files leave in it."""
-    return read_text(path, 1).translate(_UNSEEN)
+    """A file that people write, less what copying and joining leave in it."""
+    return _STRAYS.sub("", read_text(path, 1)).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def check_writable(path: Path) -> None:
@@ -135,7 +136,8 @@ def read_json(path: Path, limit_mb: int = 5) -> Any:
 
 def check_format(path: Path, data: object, newest: int, what: str) -> None:
     found = data.get("format") if isinstance(data, dict) else None
-    if not isinstance(found, (int, str)) or not re.fullmatch(r"[1-9][0-9]{0,8}", str(found)):
+    number = isinstance(found, (int, float, str)) and re.fullmatch(r"([1-9][0-9]{0,8})(\.0)?", str(found))
+    if not number:
         raise BadInput(f"{path}: not a {what}: it has no `format` number (the current one is {newest})")
-    if int(found) > newest:
+    if int(number[1]) > newest:
         raise BadInput(f"{path}: has format {found}, and this gnnrepro reads up to {newest}; upgrade gnn-repros")

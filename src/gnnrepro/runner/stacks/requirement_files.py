@@ -22,6 +22,8 @@ _NEWEST_CUDA_12 = "12.9"
 def read_recipe(path: Path) -> Recipe:
     """`python` is empty where the file does not say which one it needs."""
     text = read_typed(path)
+    if not text.strip():
+        raise BadInput(f"{path}: is empty")
     if path.suffix.lower() in (".yml", ".yaml") or re.search(r"^dependencies:", text, re.MULTILINE):
         recipe = _environment(yaml_files.parse_yaml(text, path), path)
     else:
