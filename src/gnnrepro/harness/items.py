@@ -42,10 +42,8 @@ class SuiteTest(pytest.Item):
 
     def rerun_line(self, result: Result) -> str:
         option = self.config.option
-        words = [self.nodeid, *([f"--graph={result.graph}"] if result.graph else [])]
-        words += [f"--seed={option.seed}"] if option.seed else []
         start = f"gnnrepro run {option.stack_arguments} --" if option.stack_arguments else "pytest"
-        return " ".join([start, *map(shlex.quote, words)])
+        return " ".join([start, *map(shlex.quote, results.rerun_words(result, option.seed))])
 
     def runtest(self) -> None:
         dispatcher = self.config.stash[DISPATCHER]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import random
 from argparse import ArgumentTypeError
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Generator
 
@@ -14,7 +13,7 @@ import pytest
 from gnnrepro.harness.dispatch import Dispatcher
 from gnnrepro.harness.execution import parse_input
 from gnnrepro.harness.items import DISPATCHER, CellTest, ImportTest, ModuleFile, SuiteTest
-from gnnrepro.harness.recording import Recorder
+from gnnrepro.harness.recording import Recorder, surroundings
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import is_module
 from gnnrepro.model.cells import cell_matches, check_settings
@@ -22,6 +21,7 @@ from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import check_writable, read_json
 from gnnrepro.model.packages import PYG_EXTENSIONS, module_name
 from gnnrepro.model.results import IMPORT_TEST_IDS
+from gnnrepro.model.shards import in_shard, parse_shard
 from gnnrepro.model.suite import TEST_FOLDERS
 
 _CHOSEN = pytest.StashKey["dict[str, str] | None"]()
@@ -41,6 +41,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--examples", type=_count, default=8, help="Generated graphs per test, after the pinned ones (default: 8).")
     add("--graph", default="", help="Run generated tests on this input alone, as a failure prints it.")
     add("--time-limit", type=float, default=120, metavar="SECONDS", help="For each input (default: 120).")
+    add("--shard", metavar="I/N", help="Run one of N shards, whose results `gnnrepro merge` joins.")
     add("--complete-table", action="store_true", help="Fail, and not only note, if the table lacks a public layer.")
     add("--saved", type=os.path.abspath, metavar="DIR", help="Load the files that a stack saved here, or save them.")
     # Between `gnnrepro` and its own pytest runs.
@@ -54,6 +55,7 @@ def pytest_configure(config: pytest.Config) -> None:
     option = config.option
     try:
         check_settings(option.cell or ())
+        option.shard and parse_shard(option.shard)
         if not option.time_limit > 0:
             raise ValueError("--time-limit must be above zero")
         if option.results:
@@ -67,7 +69,9 @@ def pytest_configure(config: pytest.Config) -> None:
     config.stash[_CHOSEN] = _chosen_tests(config)
     config.stash[DISPATCHER] = dispatcher = Dispatcher(config.rootpath, option.time_limit)
     config.add_cleanup(dispatcher.worker.close)
-    if not hasattr(config, "workerinput"):
+    if hasattr(config, "workerinput"):
+        config.workeroutput["gnnrepro"] = surroundings(config.rootpath)  # type: ignore[attr-defined]
+    else:
         config.pluginmanager.register(Recorder(config))
 
 
@@ -104,6 +108,7 @@ def pytest_collection_modifyitems(
             in_cells = not config.option.cell or cell_matches(item.cell, config.option.cell)
             wanted = in_cells and (replay is None or item.nodeid in replay)
             wanted = wanted and (not config.option.hunt_until or _is_searched(item))
+            wanted = wanted and (not config.option.shard or in_shard(item.nodeid, config.option.shard))
             item.graph = (replay or {}).get(item.nodeid, "")
         (kept if wanted else dropped).append(item)
     if dropped:
@@ -133,5 +138,5 @@ def _libraries(item: CellTest) -> tuple[str, ...]:
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
     report = (yield).get_result()
     if call.when == "call" and isinstance(item, SuiteTest) and item.result:
-        report.gnnrepro_result = asdict(item.result)
+        report.gnnrepro_result = {**vars(item.result), "snapshots": list(map(list, item.result.snapshots))}
         report.gnnrepro_gpu = item.config.stash[DISPATCHER].gpu

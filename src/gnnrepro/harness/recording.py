@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import platform
 from datetime import datetime, timezone
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -18,7 +19,17 @@ from gnnrepro.model.results import Result, Run, StackInfo, write_run
 from gnnrepro.model.suite import TEST_FOLDERS, suite_hash
 
 _NARROWING_OPTIONS = ("keyword", "markexpr", "deselect", "ignore", "ignore_glob", "lf", "stepwise")
-_OUR_NARROWING_OPTIONS = ("cell", "graph", "replay", "hunt_until")
+_OUR_NARROWING_OPTIONS = ("cell", "graph", "replay", "hunt_until", "shard")
+
+
+def surroundings(root: Path) -> dict[str, Any]:
+    """Of this process. An xdist worker may be on another machine than the one that records."""
+    return {
+        "python": platform.python_version(),
+        "packages": installed_packages(),
+        "suite": suite_hash(root),
+        "hardware": {"platform": f"{platform.system()} {platform.machine()}", "cpus": str(os.cpu_count())},
+    }
 
 
 class Recorder:
@@ -28,11 +39,14 @@ class Recorder:
         self.config = config
         self.results: dict[str, Result] = {}
         self.broken_collection = False
-        stack = StackInfo(config.option.stack_name, platform.python_version(), installed_packages())
-        hardware = {"platform": f"{platform.system()} {platform.machine()}", "cpus": str(os.cpu_count())}
+        self.workers: list[dict[str, Any]] = []
         started = datetime.now(timezone.utc).isoformat(timespec="seconds")
-        self.run = Run(stack, [], suite_hash(config.rootpath), hardware=hardware, seed=config.option.seed)
-        self.run.started = started
+        self.run = Run(StackInfo(config.option.stack_name), [], seed=config.option.seed, started=started)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        if "gnnrepro" in getattr(node, "workeroutput", ()):
+            self.workers.append(node.workeroutput["gnnrepro"])
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self.broken_collection |= report.failed
@@ -59,7 +73,10 @@ class Recorder:
             pytest.ExitCode.NO_TESTS_COLLECTED,
         )
         run.finished = ended_well and not self.broken_collection and len(run.tests) >= session.testscollected
-        if exitstatus == pytest.ExitCode.OK and not run.tested_something:
+        self._note_surroundings()
+        if run.error:
+            run.finished, session.exitstatus = False, pytest.ExitCode.INTERRUPTED
+        elif exitstatus == pytest.ExitCode.OK and not run.tested_something:
             session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
         if self.config.option.results and exitstatus != pytest.ExitCode.USAGE_ERROR:
             try:
@@ -77,6 +94,14 @@ class Recorder:
                 reports = {}
             for line in summarise(self.run, reports, self.config.option.verbose > 0):
                 terminalreporter.line(line)
+
+    def _note_surroundings(self) -> None:
+        run, (first, *others) = self.run, self.workers or [surroundings(self.config.rootpath)]
+        run.stack.python, run.stack.packages, run.suite = first["python"], first["packages"], first["suite"]
+        run.hardware.update(first["hardware"])
+        differing = [what for what in ("python", "packages", "suite") if any(w[what] != first[what] for w in others)]
+        if differing:
+            run.error = f"The workers are not one stack: they differ in {' and '.join(differing)}."
 
     def _concerns_the_suite(self) -> bool:
         """Not so for `pytest tests`, which runs the harness's own tests."""

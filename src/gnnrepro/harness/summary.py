@@ -53,7 +53,7 @@ def summarise(run: Run, reports: Mapping[str, Module], verbose: bool = False) ->
             yield f"{test.id[len(results.IMPORT_TESTS) :]} is installed and does not import: {test.message}"
     yield f"Outcomes: {describe_counts(run.tests)}"
     if not run.finished:
-        yield "The run did not finish."
+        yield run.error or "The run did not finish."
     elif not run.tested_something:
         yield f"Nothing was tested. {_what_to_do(run)}"
 

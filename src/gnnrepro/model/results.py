@@ -75,6 +75,14 @@ class Result:
         return self.id.startswith(USER_TESTS)
 
     @property
+    def is_saved(self) -> bool:
+        return self.id.startswith(SAVED_TESTS)
+
+    @property
+    def id_in_the_suite(self) -> str:
+        return self.id[len(SAVED_TESTS) :] if self.is_saved else self.id
+
+    @property
     def is_import(self) -> bool:
         return self.id.startswith(IMPORT_TESTS)
 
@@ -103,8 +111,18 @@ class Run:
         return any(test.outcome != NOT_RUN and test.cell for test in self.tests)
 
     @property
+    def has_failures(self) -> bool:
+        return any(test.outcome in (FIXED, *UNEXPLAINED) for test in self.tests)
+
+    @property
     def ran_on_gpu(self) -> bool:
         return any(test.outcome != NOT_RUN and test.cell.startswith("cuda") for test in self.tests)
+
+
+def rerun_words(result: Result, seed: int = 0) -> list[str]:
+    """The arguments with which pytest runs this test again, on the input that went wrong."""
+    options = {"--graph": result.graph, "--seed": seed}
+    return [result.id_in_the_suite, *(f"{option}={value}" for option, value in options.items() if value)]
 
 
 def describe_counts(tests: Iterable[Result]) -> str:

@@ -17,6 +17,7 @@ from gnnrepro.runner.stacks.preparing import Stack
 _PYTEST_USAGE_ERROR = 4
 # Each worker imports the frameworks, which takes a gigabyte and several seconds.
 _MOST_WORKERS = "8"
+_PATH_OPTIONS = ("--junitxml", "--junit-xml", "--saved")
 
 
 def stack_environment(stack: Stack) -> dict[str, str]:
@@ -31,8 +32,7 @@ def run_suite(stack: Stack, pytest_args: Sequence[str] = (), *, quiet: bool = Fa
         results, log = scratch / "results.json", scratch / "log"
         command: list[str | Path] = [stack.python, "-m", "pytest", "-q", "-c", ROOT / "pytest.ini"]
         command += [f"--rootdir={ROOT}", f"--confcutdir={ROOT}", "-p", "xdist.plugin", "-p", "no:cacheprovider"]
-        command += ["-n", "0" if any("::" in argument for argument in pytest_args) else "auto"]
-        command += [f"--maxprocesses={_MOST_WORKERS}", *_with_absolute_outputs(pytest_args), f"--results={results}"]
+        command += [*_local_workers(pytest_args), *_with_absolute_outputs(pytest_args), f"--results={results}"]
         command += [f"--stack-name={stack.name}", f"--stack-arguments={shlex.join(stack.arguments)}"]
         env = stack_environment(stack) | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "TMPDIR": folder}
         with log.open("wb") as output:
@@ -54,6 +54,13 @@ def replay(stack: Stack, inputs: Mapping[str, str], pytest_args: Sequence[str] =
         return run_suite(stack, [f"--replay={listed}", *workers, *pytest_args], quiet=True)
 
 
+def _local_workers(pytest_args: Sequence[str]) -> list[str]:
+    if any(argument.startswith("--tx") for argument in pytest_args):  # -n would replace the user's workers.
+        return []
+    one_test = any("::" in argument for argument in pytest_args)
+    return ["-n", "0" if one_test else "auto", f"--maxprocesses={_MOST_WORKERS}"]
+
+
 def _with_absolute_outputs(pytest_args: Sequence[str]) -> list[str]:
     """pytest runs in the suite's folder, and a file that the user names belongs in theirs."""
     arguments = list(pytest_args)
@@ -61,8 +68,8 @@ def _with_absolute_outputs(pytest_args: Sequence[str]) -> list[str]:
         option, equals, value = argument.partition("=")
         if option == "--results":
             raise BadInput("give --results to gnnrepro, before the `--`")
-        if option in ("--junitxml", "--junit-xml") and equals:
+        if option in _PATH_OPTIONS and equals:
             arguments[place] = f"{option}={os.path.abspath(value)}"
-        elif option in ("--junitxml", "--junit-xml") and arguments[place + 1 :]:
+        elif option in _PATH_OPTIONS and arguments[place + 1 :]:
             arguments[place + 1] = os.path.abspath(arguments[place + 1])
     return arguments

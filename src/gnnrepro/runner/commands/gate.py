@@ -1,6 +1,8 @@
 """Run the suite on two stacks, and say whether moving from the first to the second is safe."""
 
 import re
+import shutil
+import tempfile
 from argparse import ArgumentParser, Namespace
 from datetime import date
 from pathlib import Path
@@ -15,7 +17,7 @@ from gnnrepro.runner.documents import Heading, as_markdown, as_text
 from gnnrepro.runner.gate import printing, scope, user_tests
 from gnnrepro.runner.gate.changes import changes_between
 from gnnrepro.runner.gate.repeating import settle
-from gnnrepro.runner.gate.sides import Side
+from gnnrepro.runner.gate.sides import Side, loads_saved_files
 from gnnrepro.runner.gate.verdict import Verdict, decide, why_incomparable, why_unusable
 from gnnrepro.runner.gate.waivers import Waiver, read_waivers
 from gnnrepro.runner.stacks.preparing import check_requirements
@@ -47,10 +49,15 @@ def main(args: Namespace) -> Exit:
             raise BadInput(f"{path}: is also an input or the other output, and would be overwritten")
         inputs.append(path.resolve())
     today = date.today()
+    baseline.saved = candidate.saved = saved = Path(tempfile.mkdtemp(prefix="gnnrepro-saved-"))
+    verdict = Verdict(baseline.run, candidate.run)
     try:
         verdict = _judge(baseline, candidate, waivers, today, args)
     except CannotTell as error:
         verdict = Verdict(baseline.run, candidate.run, [str(error)])
+    finally:  # The line that runs a finding again may need these files.
+        if not any(loads_saved_files(finding.example) for finding in verdict.blocking):
+            shutil.rmtree(saved, ignore_errors=True)
 
     blocks = list(printing.describe(verdict, candidate.rerun_line, today))
     if args.json:
@@ -93,16 +100,20 @@ def _judge(baseline: Side, candidate: Side, waivers: list[Waiver], today: date, 
     stacks = [side.stack for side in sides.values() if side.stack]
     in_scope = scope.trace(args.only, stacks).covers if args.only else bool
     theirs = _run_user_tests(baseline, candidate) if args.tests else ([], [])
+    baseline.recall_or_run_suite()
+    candidate.run_suite()
     for side, tests in zip(sides.values(), theirs, strict=True):
-        side.run_suite()
         side.run.tests += tests
     if doubts := why_incomparable(baseline.run, candidate.run):
         return Verdict(baseline.run, candidate.run, doubts)
     settled = settle(changes_between(baseline.run, candidate.run), baseline.replay, candidate.replay)
     required = args.require == "cuda"
-    return decide(
+    verdict = decide(
         baseline.run, candidate.run, settled, today=today, waivers=waivers, in_scope=in_scope, require_cuda=required
     )
+    if len(stacks) < len(sides):
+        verdict.untested.append("Loading graph files that the baseline saved, which needs two stacks to run")
+    return verdict
 
 
 def _doubts_about_files(sides: dict[str, Side]) -> list[str]:

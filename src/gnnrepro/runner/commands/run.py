@@ -4,7 +4,6 @@ import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from gnnrepro.model import results
 from gnnrepro.model.errors import BadInput, CannotTell, Exit
 from gnnrepro.model.files import check_writable
 from gnnrepro.model.results import Run, StackInfo, describe_counts, write_run
@@ -58,7 +57,7 @@ def _run(source: Source, requirements: list[str], pytest_args: list[str]) -> Run
 
 
 def _exit_code(source: Source, run: Run) -> Exit:
-    if any(test.outcome in (results.FIXED, *results.UNEXPLAINED) for test in run.tests):
+    if run.has_failures:
         return Exit.FINDING
     if isinstance(source.content, Entry) and source.content.recipe.cuda and not run.ran_on_gpu and not run.error:
         progress(f"{source.name} is a CUDA stack, and no CUDA cell ran")

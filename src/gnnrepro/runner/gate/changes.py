@@ -6,6 +6,7 @@ from enum import Enum
 
 from gnnrepro.model import results
 from gnnrepro.model.results import Result, Run
+from gnnrepro.runner.gate.checkpoints import broken_checkpoint
 
 
 class Effect(Enum):
@@ -58,13 +59,17 @@ def changes_between(baseline: Run, candidate: Run) -> list[Change]:
     def side(tests: dict[str, Result], test_id: str) -> Result:
         return tests.get(test_id) or Result(test_id, results.NOT_RUN, message="not collected")
 
-    return [Change(side(before, test_id), side(after, test_id)) for test_id in sorted({*before, *after})]
+    changes = [Change(side(before, test_id), side(after, test_id)) for test_id in sorted({*before, *after})]
+    broken = filter(None, (broken_checkpoint(change.before, change.after) for change in changes))
+    return changes + [Change(Result(result.id, results.PASSED), result) for result in broken]
 
 
 def cause_of(result: Result) -> str:
     """What stays the same when one fault shows in another test, process or environment."""
     if result.kind != results.RAISED:
         return f"{result.kind} in {result.id.partition('::')[0]}"
+    if result.is_saved:  # Each layer's weights are a matter of their own.
+        return result.id.partition("[")[0]
     first_line = result.message.partition("\n")[0]
     without_folders = re.sub(r"(?:[A-Za-z]:)?[\\/][^\s'\":]*[\\/]", "", first_line)
     return re.sub(r"0x[0-9a-f]+|\b\d+\b", "N", without_folders)

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from gnnrepro.model.packages import LIBRARIES, describe_libraries, version_differences
-from gnnrepro.model.results import Result, Run, describe_counts, reasons_not_run
+from gnnrepro.model.results import Result, Run, describe_counts, reasons_not_run, rerun_words
 from gnnrepro.runner.documents import Block, Heading, Item
 from gnnrepro.runner.gate import waivers
 from gnnrepro.runner.gate.changes import Effect
@@ -38,6 +38,7 @@ def describe(verdict: Verdict, rerun: RerunLine, today: date) -> Iterator[Block]
         else:
             yield from _section(title, [Item(finding.summary) for finding in listed])
     yield from _not_tested(verdict.candidate)
+    yield from map(Item, verdict.untested)
     waived = [Item(f.summary, (("Waived", f"{w.reason} (until {w.expires})"),)) for f, w in verdict.waived]
     yield from _section("Waived", waived)
     outside = [Item(f"Outside --only: {finding.summary}") for finding in verdict.outside_scope]
@@ -81,13 +82,12 @@ def as_json(verdict: Verdict, rerun: RerunLine, today: date) -> dict[str, Any]:
         **{effect.name.lower(): [entry(item) for item in verdict.listed if item.effect is effect] for effect in _LISTS},
         "doubts": verdict.doubts,
         "warnings": verdict.warnings,
-        "not_tested": dict(reasons_not_run(verdict.candidate.tests)),
+        "not_tested": dict(reasons_not_run(verdict.candidate.tests)) | dict.fromkeys(verdict.untested, 1),
     }
 
 
-def rerun_in_suite(arguments: tuple[str, ...], result: Result) -> str:
-    graph = [f"--graph={result.graph}"] if result.graph else []
-    return shlex.join(["gnnrepro", "run", *arguments, "--", result.id, *graph])
+def rerun_in_suite(arguments: tuple[str, ...], result: Result, *options: str) -> str:
+    return shlex.join(["gnnrepro", "run", *arguments, "--", *rerun_words(result), *options])
 
 
 def version_changes(baseline: Run, candidate: Run) -> str:
@@ -125,7 +125,7 @@ def _details(finding: Finding, verdict: Verdict, rerun: RerunLine) -> tuple[tupl
         "Versions": version_changes(verdict.baseline, verdict.candidate),
         "Tests": f"{example.id} {finding.effect.value}" + (f"; {others} more with it" if others else ""),
         "Failure": example.message[:400] if bug and not finding.is_broken_import else "",
-        "Input": example.graph,
+        "Input": "" if example.is_saved else example.graph,
         "Source": (bug.link or bug.source) if bug else "",
         "Workaround": bug.workaround if bug else "",
         "Run it again": rerun(example),

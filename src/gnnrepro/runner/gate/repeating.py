@@ -45,7 +45,7 @@ def settle(changes: list[Change], on_baseline: Replay | None, on_candidate: Repl
                 current[test_id] = again
             else:
                 del current[test_id]
-                flaky += [change] if change.effect.blocks else []
+                flaky += [change] if change.effect.blocks and not _loads_after_all(change, again) else []
 
     findings = group(current.values())
     for finding in findings:
@@ -58,6 +58,11 @@ def _needs_repeating(finding: Finding) -> bool:
     example = finding.example
     doubtful_fix = finding.effect is Effect.FIXED and example.outcome in results.UNEXPLAINED and bool(example.graph)
     return finding.effect.blocks or doubtful_fix
+
+
+def _loads_after_all(first: Change, again: Change) -> bool:
+    """Weights have new names, and the library still takes the old ones."""
+    return first.after.is_saved and first.after.kind == results.RAISED and again.effect is Effect.NONE
 
 
 def _only_the_input_differed(first: Change, again: Change) -> bool:

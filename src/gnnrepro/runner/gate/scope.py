@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from gnnrepro.model.catalogue import read_reports
+from gnnrepro.model.catalogue import check_of, read_reports
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.suite import PACKAGE
 from gnnrepro.runner.gate.findings import Finding
@@ -22,12 +22,14 @@ class Scope:
         self.prefixes = tuple(f"{api}." for api in apis) + (("dgl.ops.",) if called & _MESSAGE_PASSING else ())
 
     def covers(self, finding: Finding) -> bool:
-        """A test that names no API, such as a property or a user's own, may concern any."""
+        """A test that names no API, such as a loader's or a user's own, may concern any."""
         for change in finding.changes:
             if change.after.is_import and len(finding.changes) > 1:
                 continue
             module = read_reports().get(change.after.report)
-            apis = [api.partition("(")[0] for api in module.bug.apis] if module and module.bug else []
+            check = check_of(change.after.id_in_the_suite)
+            named = check.needs if check and check.is_entry else module.bug.apis if module and module.bug else ()
+            apis = [api.partition("(")[0] for api in named]
             if not apis or any(map(self._includes, apis)):
                 return True
         return False

@@ -1,22 +1,28 @@
 """One side of a gate: a stack that can be run and asked again, or a results file that cannot."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from gnnrepro.model import results
 from gnnrepro.model.errors import CannotTell
 from gnnrepro.model.results import Result, Run, StackInfo
 from gnnrepro.runner import running
-from gnnrepro.runner.gate import printing, user_tests
+from gnnrepro.runner.gate import baselines, printing, user_tests
 from gnnrepro.runner.gate.repeating import Replay
 from gnnrepro.runner.processes import progress
 from gnnrepro.runner.stacks.preparing import Stack, name_of, prepare
 from gnnrepro.runner.stacks.sources import Source
 
 
+def loads_saved_files(result: Result) -> bool:
+    return "/saved_files.py::" in result.id
+
+
 class Side:
     def __init__(self, source: Source, requirements: Sequence[str], tests: Path | None) -> None:
         self.source, self.requirements, self.tests = source, requirements, tests
+        self.saved: Path | None = None  # The folder in which the baseline saves files, for the candidate to load.
         self.stack: Stack | None = None
         not_yet = Run(StackInfo(name_of(source, requirements)), [])
         self.run = source.content if isinstance(source.content, Run) else not_yet
@@ -28,7 +34,21 @@ class Side:
     def run_suite(self) -> None:
         if self.stack:
             progress(f"{self.stack.name}: running the suite")
-            self.run = running.run_suite(self.stack, quiet=True)
+            self.run = running.run_suite(self.stack, self._options, quiet=True)
+
+    def recall_or_run_suite(self) -> None:
+        if not self.stack or not self.saved:
+            return self.run_suite()
+        if earlier := baselines.recall(self.stack, self.saved):
+            progress(f"{self.stack.name}: using its run of {earlier.started}")
+            self.run = earlier
+        else:
+            self.run_suite()
+            baselines.remember(self.stack, self.run, self.saved)
+
+    @property
+    def _options(self) -> list[str]:
+        return [f"--saved={self.saved}"] if self.saved else []
 
     def run_user_tests(self) -> user_tests.UserRun:
         assert self.stack and self.tests
@@ -42,17 +62,29 @@ class Side:
     def rerun_line(self, result: Result) -> str:
         if self.stack and result.is_users:
             return user_tests.rerun_line(self.stack, result)
-        return printing.rerun_in_suite(self.stack.arguments if self.stack else (self.source.name,), result)
+        arguments = self.stack.arguments if self.stack else (self.source.name,)
+        saved = self._options if loads_saved_files(result) else []
+        return printing.rerun_in_suite(arguments, result, *saved)
 
     def _replay(self, inputs: Mapping[str, str]) -> dict[str, Result]:
         assert self.stack
         progress(f"{self.stack.name}: repeating {len(inputs)} of the tests that differ")
         theirs = [test_id for test_id in inputs if test_id.startswith(results.USER_TESTS)]
-        ours = {test_id: graph for test_id, graph in inputs.items() if test_id not in theirs}
-        again = {test.id: test for test in running.replay(self.stack, ours).tests} if ours else {}
-        if not set(ours) <= set(again):
-            raise CannotTell(f"{self.stack.name}: the run that repeats the differences did not finish")
+        saved = {test_id: graph for test_id, graph in inputs.items() if test_id.startswith(results.SAVED_TESTS)}
+        plain = {test_id: graph for test_id, graph in inputs.items() if test_id not in (*theirs, *saved)}
+        # One run gives a test one input, and an entry may have to be repeated on two.
+        later = {test_id: saved.pop(test_id) for test_id in list(saved) if Result(test_id, "").id_in_the_suite in plain}
+        again = self._replay_in_the_suite(plain | saved) | self._replay_in_the_suite(later)
         if theirs and self.tests:
             run = user_tests.run_user_tests(self.stack, self.tests, theirs)
             again |= {test_id: run.result_of(test_id) for test_id in theirs}
         return again
+
+    def _replay_in_the_suite(self, inputs: Mapping[str, str]) -> dict[str, Result]:
+        assert self.stack
+        ids = {Result(test_id, "").id_in_the_suite: test_id for test_id in inputs}
+        wanted = {in_suite: inputs[test_id] for in_suite, test_id in ids.items()}
+        ran = {test.id: test for test in running.replay(self.stack, wanted, self._options).tests} if wanted else {}
+        if not set(wanted) <= set(ran):
+            raise CannotTell(f"{self.stack.name}: the run that repeats the differences did not finish")
+        return {test_id: replace(ran[in_suite], id=test_id) for in_suite, test_id in ids.items()}

@@ -22,6 +22,7 @@ class Verdict:
     outside_scope: list[Finding] = field(default_factory=list)
     listed: list[Finding] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    untested: list[str] = field(default_factory=list)  # Beyond what the candidate's results say.
 
     @property
     def word(self) -> str:
