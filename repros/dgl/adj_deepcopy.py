@@ -11,7 +11,14 @@ from gnnrepro.harness import Graph, assert_equal, given_graphs, on_dgl
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
-    symptoms=[Raises("RuntimeError", r"Cannot serialize custom bound C\+\+ class|__getstate__", on={"dgl": ">=1.1"})],
+    symptoms=[
+        Raises(
+            "RuntimeError",
+            r"Cannot serialize custom bound C\+\+ class|__getstate__",
+            through=["deepcopy"],
+            on={"dgl": ">=1.1"},
+        )
+    ],
     workaround="Keep and copy the graph, and call adj() on the copy.",
     apis=["dgl.DGLGraph.adj"],
     only={"fp32": "It reads no features, and always gives float32."},

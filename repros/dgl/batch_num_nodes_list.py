@@ -11,7 +11,9 @@ from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 BUG = Bug(
     source="dmlc/dgl#6577",
     pitfall=True,
-    symptoms=[Raises("AttributeError", r"'list' object has no attribute", on={"dgl": ">=0.6,<2.0"})],
+    symptoms=[
+        Raises("AttributeError", r"'list' object has no attribute", through=["readout"], on={"dgl": ">=0.6,<2.0"})
+    ],
     workaround="Pass a tensor.",
     apis=["dgl.DGLGraph.set_batch_num_nodes", "dgl.nn.MaxPooling"],
     fix="dmlc/dgl#6578",

@@ -14,7 +14,7 @@ BUG = Bug(
     source="dmlc/dgl#4512",
     related=["dmlc/dgl#4583", "dmlc/dgl#4737"],
     symptoms=[
-        Raises("DGLError", r"Expected data to have \d+ rows", on={"dgl": ">=0.5,<1.1"}),
+        Raises("DGLError", r"Expected data to have \d+ rows", through=["update_all"], on={"dgl": ">=0.5,<1.1"}),
         WrongValue(on={"dgl": ">=1.1,<1.1.2 || >=2.0"}),
     ],
     workaround="Sample seeds.unique(return_inverse=True), and index the output with the inverse.",

@@ -10,7 +10,14 @@ from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_
 
 BUG = Bug(
     source="dmlc/dgl#4817",
-    symptoms=[Raises("TypeError", r"unsqueeze\(\).*must be Tensor, not NoneType", on={"dgl": ">=0.8,<1.0"})],
+    symptoms=[
+        Raises(
+            "TypeError",
+            r"unsqueeze\(\).*must be Tensor, not NoneType",
+            through=["_gsddmm_hetero"],
+            on={"dgl": ">=0.8,<1.0"},
+        )
+    ],
     workaround="Use multi_update_all.",
     apis=["dgl.DGLGraph.update_all", "dgl.function.copy_e"],
     fix="dmlc/dgl#4944",

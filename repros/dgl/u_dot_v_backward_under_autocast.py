@@ -15,7 +15,11 @@ BUG = Bug(
     source='DGL forum, "Mixed precision training on heterogenous graph"',
     symptoms=[
         Raises(
-            "AttributeError", r"'NoneType' object has no attribute 'dtype'", on={"dgl": ">=0.7.2,<1.0"}, cells=["amp"]
+            "AttributeError",
+            r"'NoneType' object has no attribute 'dtype'",
+            through=["backward"],
+            on={"dgl": ">=0.7.2,<1.0"},
+            cells=["amp"],
         )
     ],
     workaround="Gather both ends, each from its own node type's tensor, and multiply: (h[a][u] * h[b][v]).sum(1).",

@@ -15,6 +15,7 @@ BUG = Bug(
         Raises(
             "RuntimeError",
             r"Index put requires the source and destination dtypes match",
+            through=["linear"],
             on={"torch-geometric": ">=2.0,<2.4"},
             cells=["amp"],
             without=["pyg-lib"],

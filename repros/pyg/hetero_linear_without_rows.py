@@ -15,7 +15,10 @@ BUG = Bug(
     related=["pyg-team/pytorch_geometric#8615"],
     symptoms=[
         Raises(
-            "ValueError", r"math domain error|expected a positive input", on={"torch-geometric": ">=2.5", "pyg-lib": ""}
+            "ValueError",
+            r"math domain error|expected a positive input",
+            through=["linear"],
+            on={"torch-geometric": ">=2.5", "pyg-lib": ""},
         )
     ],
     workaround="Skip the layer when its input is empty.",

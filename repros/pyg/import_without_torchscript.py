@@ -20,6 +20,7 @@ BUG = Bug(
             on={"torch-geometric": ">=2.4", "torch": ">=2.16"},
         )
     ],
+    warns=[r"torch\.jit\.script\W* is deprecated"],
     workaround="Install torch 2.15 or older.",
     requires={"torch-geometric": ""},
     only={"cpu": "An import uses no device.", "fp32": "Nothing is computed.", "full": "No graph is sampled."},

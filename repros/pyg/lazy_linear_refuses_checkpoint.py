@@ -12,7 +12,12 @@ BUG = Bug(
     source="pyg-team/pytorch_geometric#8234",
     related=["pyg-team/pytorch_geometric#3640"],
     symptoms=[
-        Raises("RuntimeError", r"While copying the parameter named", on={"torch-geometric": ">=2.0,<2.0.3 || ==2.4.*"})
+        Raises(
+            "RuntimeError",
+            r"While copying the parameter named",
+            through=["load_state_dict"],
+            on={"torch-geometric": ">=2.0,<2.0.3 || ==2.4.*"},
+        )
     ],
     workaround="Give the input width in place of -1.",
     apis=["torch_geometric.nn.Linear"],

@@ -15,10 +15,14 @@ BUG = Bug(
         Raises(
             "RuntimeError",
             r"neighbor_sample.*found type 'bool'",
+            through=["neighbor_sampler"],
             on={"torch-geometric": ">=2.2,<2.4", "pyg-lib": ">=0.3"},
         ),
         Raises(
-            "RuntimeError", r"neighbor_sample.*found type 'bool'", on={"torch-geometric": "==2.4.*", "pyg-lib": ">=0.4"}
+            "RuntimeError",
+            r"neighbor_sample.*found type 'bool'",
+            through=["neighbor_sampler"],
+            on={"torch-geometric": "==2.4.*", "pyg-lib": ">=0.4"},
         ),
     ],
     workaround="Install torch-sparse, and set torch_geometric.typing.WITH_PYG_LIB = False.",

@@ -18,7 +18,8 @@ BUG = Bug(
         Raises("NameError", r"name '\w*Tensor' is not defined", on={"torch-geometric": "==2.5.0"}),
         Raises(
             "TypeError",
-            r"propagate\(\) got an unexpected keyword argument 'w'",
+            r"propagate\(\) got an unexpected keyword argument",
+            through=["propagate"],
             on={"torch-geometric": ">=2.5.1,!=2.5.2"},
         ),
     ],

@@ -13,7 +13,7 @@ BUG = Bug(
     source="pyg-team/pytorch_geometric#9772",
     related=["pyg-team/pytorch_geometric#9551"],
     symptoms=[
-        Raises("TypeError", r"propagate\(\) got an unexpected keyword argument 'w'", on={"torch-geometric": ">=2.5"})
+        Raises("TypeError", r"propagate\(\) got an unexpected keyword argument", on={"torch-geometric": ">=2.5"})
     ],
     workaround="Delete the comment, or list every keyword in it.",
     apis=["torch_geometric.nn.MessagePassing.propagate"],

@@ -15,6 +15,7 @@ BUG = Bug(
         Raises(
             "RuntimeError",
             r"'other' to have scalar type Float.*for sparse_mm_reduce",
+            through=["spmm"],
             on={"torch-geometric": ">=2.3,<2.4", "torch": ">=2.0"},
             cells=["cpu-bf16", "cpu-fp16"],
         )

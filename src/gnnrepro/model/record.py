@@ -28,6 +28,16 @@ def _check_lists(**lists: Sequence[object]) -> None:
             raise ValueError(f"`{name}` must be a list")
 
 
+def _compiled(pattern: str) -> re.Pattern[str]:
+    try:
+        compiled = re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"`{pattern}` is not a regular expression: {error}") from None
+    if compiled.search(""):
+        raise ValueError(f"the pattern `{pattern}` would match any message")
+    return compiled
+
+
 class Symptom:
     """One way in which a bug shows.
 
@@ -59,16 +69,14 @@ class Symptom:
 
 
 class Raises(Symptom):
+    """`through` names functions or files, one of which is in the traceback. Only `gnnrepro explain` reads it."""
+
     kind = results.RAISED
 
-    def __init__(self, exception: str, pattern: str, **where: Any) -> None:
+    def __init__(self, exception: str, pattern: str, *, through: Sequence[str] = (), **where: Any) -> None:
         super().__init__(**where)
-        try:
-            self.exception, self.pattern = exception, re.compile(pattern)
-        except re.error as error:
-            raise ValueError(f"`{pattern}` is not a regular expression: {error}") from None
-        if self.pattern.search(""):
-            raise ValueError(f"the pattern `{pattern}` would match any message")
+        _check_lists(through=through)
+        self.exception, self.pattern, self.through = exception, _compiled(pattern), through
 
     def matches(self, failure: Failure) -> bool:
         return super().matches(failure) and self.exception in failure.types and bool(self.pattern.search(failure.text))
@@ -122,9 +130,13 @@ class Bug:
     breaks_import: str = ""
     unconfirmed: str = ""
     unreported: bool = False
+    warns: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         _check_lists(symptoms=self.symptoms, apis=self.apis, related=self.related, retired=self.retired)
+        _check_lists(warns=self.warns)
+        for pattern in self.warns:
+            _compiled(pattern)
         if not self.symptoms or not all(isinstance(symptom, Symptom) for symptom in self.symptoms):
             raise ValueError("`symptoms` must list Raises, WrongValue, Crashes or Hangs")
         _check_ranges(self.requires)

@@ -1,0 +1,1 @@
+"""Answers from the records alone, with nothing built or run: `explain` and `known`."""

@@ -1,0 +1,86 @@
+"""A report as both look-ups show it, in words and as JSON."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from gnnrepro.model.catalogue import Module
+from gnnrepro.model.cells import cell_matches
+from gnnrepro.model.packages import describe_ranges
+from gnnrepro.model.record import Symptom
+from gnnrepro.runner.lookup.predicting import Prediction, Upgrade
+
+Details = tuple[tuple[str, str], ...]
+
+
+def labels_of(module: Module, prediction: Prediction | None = None) -> list[str]:
+    bug = module.bug
+    assert bug
+    cells = prediction.cells if prediction else []
+    on_cpu = [cell for cell in cells if cell.startswith("cpu")]
+    flags = {
+        "pitfall": bug.pitfall,
+        "not reported upstream": bug.unreported,
+        "unconfirmed": bug.unconfirmed,
+        "CUDA only, predicted": prediction and prediction.cuda_only,
+        "emulated on a CPU": on_cpu and all(cell_matches(cell, bug.emulated) for cell in on_cpu),
+    }
+    return [label for label, holds in flags.items() if holds]
+
+
+def heading_of(module: Module, labels: Sequence[str]) -> str:
+    marks = f" ({', '.join(labels)})" if labels else ""
+    return f"{module.report}{marks}: {module.title}"
+
+
+def affected(symptoms: Iterable[Symptom]) -> str:
+    described = (
+        describe_ranges(symptom.on)
+        + (f" without {', '.join(symptom.without)}" if symptom.without else "")
+        + (f" ({', '.join(symptom.cells)})" if symptom.cells else "")
+        for symptom in symptoms
+    )
+    return "; ".join(dict.fromkeys(described))
+
+
+def releases(measured: Iterable[tuple[str, str]]) -> str:
+    return "; ".join(f"{package} {', '.join(versions.split())}" for package, versions in measured)
+
+
+def upgrade_in_words(upgrade: Upgrade | None) -> str:
+    if not upgrade:
+        return "none is known to fix it"
+    words = f"{upgrade.package} {upgrade.version}, {'measured clean' if upgrade.measured else 'predicted, not run'}"
+    if upgrade.nearest_measured and not upgrade.measured:
+        words += f"; {upgrade.nearest_measured} is measured clean"
+    if upgrade.cpu_only:
+        words += "; predicted to stay on CUDA"
+    return words + (f"; it is back in {upgrade.returns_in}" if upgrade.returns_in else "")
+
+
+def advice_of(module: Module) -> Details:
+    bug = module.bug
+    assert bug
+    source = ("Link", bug.link) if bug.link else ("Source", "" if bug.unreported else bug.source)
+    return ("Workaround", bug.workaround), source
+
+
+def stated(details: Iterable[tuple[str, str]]) -> Details:
+    return tuple((label, text) for label, text in details if text)
+
+
+def record_as_json(module: Module, symptoms: Iterable[Symptom], upgrade: Upgrade | None) -> dict[str, Any]:
+    bug = module.bug
+    assert bug
+    return {
+        "title": module.title,
+        "affected": affected(symptoms),
+        "upgrade": asdict(upgrade) if upgrade else None,
+        "fix": bug.fix,
+        "workaround": bug.workaround,
+        "source": bug.source,
+        "link": bug.link,
+        "pitfall": bug.pitfall,
+        "unreported": bug.unreported,
+        "unconfirmed": bool(bug.unconfirmed),
+    }

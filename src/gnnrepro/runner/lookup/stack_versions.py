@@ -1,0 +1,144 @@
+"""The versions of any STACK, with nothing built and nothing imported from it."""
+
+import os
+import platform
+import re
+import stat
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from gnnrepro.model.errors import BadInput, CannotTell
+from gnnrepro.model.files import MEGABYTE, read_text
+from gnnrepro.model.packages import FRAMEWORKS, base_version, package_name
+from gnnrepro.model.results import LIMIT_MB, Run
+from gnnrepro.runner.lookup.pasted import cleaned
+from gnnrepro.runner.lookup.version_lists import from_printout, from_requirements
+from gnnrepro.runner.lookup.versions import Versions
+from gnnrepro.runner.stacks.interpreter import Interpreter, python_in
+from gnnrepro.runner.stacks.matrix import DEFAULT, Entry, read_matrix
+from gnnrepro.runner.stacks.recipe import Recipe
+
+STANDARD_INPUT = "-"
+
+
+def read_versions(argument: str, matrix: Path) -> Versions:
+    versions = _read(argument, matrix)
+    if not _has_framework(versions):
+        raise BadInput(f"{versions.name}: has no version of torch, DGL or PyG, so there is nothing to look up")
+    return versions
+
+
+def versions_at_hand(matrix: Path) -> Versions:
+    """With no STACK: what is piped in, or else the active environment, or ours, or else the default stack."""
+    if _is_piped() and (raw := _standard_input()).strip():
+        return _from_bytes("standard input", raw, matrix)
+    for prefix in dict.fromkeys(filter(None, [*map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")), sys.prefix])):
+        if python_in(Path(prefix)) and _has_framework(versions := _read(os.path.abspath(prefix), matrix)):
+            return versions
+    versions = read_versions(DEFAULT, matrix)
+    note = "The active environment has no torch, DGL or PyG, so this is the default stack. Name a STACK for another."
+    return replace(versions, notes=(note, *versions.notes))
+
+
+def _has_framework(versions: Versions) -> bool:
+    return any(map(versions.has, FRAMEWORKS))
+
+
+def _is_piped() -> bool:
+    try:
+        mode = os.fstat(sys.stdin.fileno()).st_mode
+    except (OSError, ValueError, AttributeError):
+        return False
+    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
+
+
+def _standard_input() -> bytes:
+    return sys.stdin.buffer.read(LIMIT_MB * MEGABYTE + 1) if sys.stdin else b""
+
+
+def _read(argument: str, matrix: Path) -> Versions:
+    if argument == STANDARD_INPUT:
+        return _from_bytes("standard input", _standard_input(), matrix)
+    for name, entry in read_matrix(matrix).items():
+        if name.lower() == argument.lower():
+            return _of_entry(entry)
+    path = Path(os.path.expanduser(argument))
+    if os.path.exists(path) and path.is_fifo():  # As from `<(pip freeze)`.
+        with path.open("rb") as pipe:
+            return _from_bytes(argument, pipe.read(LIMIT_MB * MEGABYTE + 1), matrix)
+    if os.path.isfile(path) and (printout := _printout_in(argument, path)):
+        return printout
+
+    from gnnrepro.runner.stacks.sources import read_source  # It brings the builder's imports, which take a while.
+
+    source = read_source(argument, matrix)
+    content = source.content
+    if isinstance(content, Interpreter | Run):
+        found = content.distributions if isinstance(content, Interpreter) else content.stack.packages
+        return Versions(source.name, {package_name(name): version for name, version in reversed(found.items())})
+    if isinstance(content, Recipe):
+        return from_requirements(source.name, content.conda, content.pip)
+    assert not isinstance(content, Entry)
+    return _of_project_lock(source.name, content.folder / content.lock)
+
+
+def _printout_in(name: str, path: Path) -> Versions | None:
+    if path.suffix.lower() in (".json", ".yml", ".yaml", ".lock", ".toml"):
+        return None
+    try:
+        text = read_text(path)
+    except BadInput:  # A program, or a file that the reader of stacks refuses with its cause.
+        return None
+    return None if text.lstrip().startswith(("{", "#!")) else from_printout(name, cleaned(text))
+
+
+def _from_bytes(name: str, raw: bytes, matrix: Path) -> Versions:
+    """The readers of stacks take files, and tell YAML by its suffix."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "piped.yml" if re.search(rb"(?m)^dependencies:", raw) else "piped")
+        path.write_bytes(raw)
+        try:
+            return replace(read_versions(str(path), matrix), name=name)
+        except BadInput as error:
+            raise BadInput(str(error).replace(str(path), name)) from None
+
+
+def _of_entry(entry: Entry) -> Versions:
+    if entry.recipe.floating:
+        return _as_last_built(entry)
+    system = {"darwin": "osx", "win32": "win"}.get(sys.platform, sys.platform)
+    here = f"{system}-{re.sub('x86_64|amd64', '64', platform.machine().lower())}"
+    if lock := entry.lock(here):
+        return from_requirements(entry.name, lock.conda, lock.pip, complete=True)
+    versions = from_requirements(entry.name, entry.recipe.conda, entry.recipe.pip)
+    return replace(versions, notes=(f"It has no lock for {here}, so only what {entry.matrix.name} pins is known.",))
+
+
+def _as_last_built(entry: Entry) -> Versions:
+    from gnnrepro.runner.stacks.cache import all_built
+
+    builds = [built for built in all_built() if built.name == entry.name and built.folder.is_dir()]
+    if not builds:
+        raise CannotTell(f"{entry.name} has no versions until it is built: `gnnrepro run {entry.name}` builds it")
+    details = max(builds, key=lambda built: built.folder.stat().st_mtime).details
+    versions = from_requirements(entry.name, details["conda"], details["pip"], complete=True)
+    return replace(versions, notes=("It is solved again each day. These are its versions as last built.",))
+
+
+def _of_project_lock(name: str, path: Path) -> Versions:
+    import tomli
+
+    locked: dict[str, list[str]] = {}
+    try:
+        for package in tomli.loads(read_text(path, 50)).get("package", []):
+            if base_version(package.get("version", "")):
+                locked.setdefault(package_name(package["name"]), []).append(package["version"])
+    except (tomli.TOMLDecodeError, AttributeError, KeyError, TypeError) as error:
+        raise BadInput(f"{path}: not a lock file: {error}") from None
+    # A lock may hold one version for each platform or Python.
+    forks = {package: {f"=={base_version(each)}" for each in found} for package, found in locked.items()}
+    exact = {package: locked[package][0] for package, pins in forks.items() if len(pins) == 1}
+    ranges = {package: " || ".join(sorted(pins)) for package, pins in forks.items() if len(pins) > 1}
+    return Versions(name, exact, ranges, notes=(f"All of {path.name} counts, with its extras and groups.",))

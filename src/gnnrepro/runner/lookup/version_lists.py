@@ -1,0 +1,88 @@
+"""Versions from text: what `collect_env`, `pip list` and `conda list` print, and lists of requirements."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from packaging.requirements import Requirement
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, base_version, package_name
+from gnnrepro.runner.lookup.versions import Versions
+
+_VERSION = r"v?(\d+\.\d[\w.+]*)"
+# `PyTorch version: 2.3.1`, as collect_env and the issue templates of DGL and PyG have it.
+_STATED = re.compile(rf"([\w-]+)`? version(?: \([^)]*\))?\**\s*:\**\s*`?{_VERSION}", re.IGNORECASE)
+_LISTED = re.compile(rf"^(?:.*\[(?:pip3?|conda)\]|[\s>*-]*) ?([A-Za-z][\w.-]*)(==|:? +){_VERSION}", re.MULTILINE)
+_CONDA_SPEC = re.compile(r"(?:.*::)?([\w.-]+)\s*(==?(?=\d)|)([^=\s]*(?:(?<=[<>!~])=[^=\s]*)*)")
+
+
+def from_printout(name: str, text: str) -> Versions | None:
+    """None if the text is not such a printout, as a requirements or conda file is not."""
+    text = re.sub(r"(?m)(?:^|\s)#.*", "", text)
+    stated = [(package_name(package), version) for package, version in _STATED.findall(text)]
+    listed = [(package_name(package), gap, version) for package, gap, version in _LISTED.findall(text)]
+    is_collect_env = bool(re.search(r"\[(?:pip3?|conda)\] |Is debug build:", text))
+    telling = [package for package, _ in stated] + [package for package, gap, _ in listed if gap != "=="]
+    if re.search(r"(?m)^dependencies:", text) or not (is_collect_env or set(telling) & set(FRAMEWORKS)):
+        return None
+    exact: dict[str, str] = {}
+    # What was imported comes first, then pip's list, then conda's, which may be of another environment.
+    for package, version in [*stated, *((package, version) for package, _, version in listed)]:
+        exact.setdefault(package, _readable(version))
+    if not is_collect_env:
+        return Versions(name, exact, may_omit=_comes_unasked)
+    notes = () if "dgl" in exact else ("collect_env does not list DGL. If you have it, add a line `dgl==VERSION`.",)
+    return Versions(name, exact, may_omit=lambda package: "torch" not in package, notes=notes)
+
+
+def from_requirements(name: str, conda: Iterable[str], pip: Iterable[str], *, complete: bool = False) -> Versions:
+    """pip installs over conda. Unless the list is `complete`, more will come as dependencies."""
+    exact: dict[str, str] = {}
+    ranges: dict[str, str] = {}
+    for package, pin, allowed in [*map(_conda_spec, conda), *filter(None, map(_pip_requirement, pip))]:
+        if pin:
+            exact[package] = pin
+        else:
+            ranges[package] = ",".join(filter(None, [ranges.get(package), allowed]))
+    if not complete:
+        ranges.setdefault("torch", "")
+    ranges = {package: allowed for package, allowed in ranges.items() if package not in exact}
+    return Versions(name, exact, ranges) if complete else Versions(name, exact, ranges, _comes_unasked)
+
+
+def _comes_unasked(package: str) -> bool:
+    return package == "torch" or package not in LIBRARIES
+
+
+def _conda_spec(spec: str) -> tuple[str, str, str]:
+    found = _CONDA_SPEC.match(spec.strip())
+    package, equals, version = found.groups() if found else (spec, "", "")
+    if re.fullmatch(r"\d[\w.+]*", version) and (equals == "==" or version.count(".") > 1):
+        return package_name(package), _readable(version), ""
+    try:  # To conda, `=2.3` is any 2.3.
+        allowed = f"=={version.rstrip('.*')}.*" if version[:1].isdigit() else version
+        return package_name(package), "", str(SpecifierSet(allowed))
+    except InvalidSpecifier:
+        return package_name(package), "", ""
+
+
+def _pip_requirement(line: str) -> tuple[str, str, str] | None:
+    # A lock is all plain pins, and a full parser would take longer than the rest of the look-up.
+    if pin := re.fullmatch(r"([\w.-]+)==([\w.+]+)", line):
+        return package_name(pin[1]), pin[2], ""
+    requirement = Requirement(line)
+    if requirement.marker and "python" not in str(requirement.marker) and not requirement.marker.evaluate():
+        return None
+    wheel = re.search(r"-(\d[^-/]*)-[^/]*\.whl", unquote(requirement.url or ""))
+    pins = [
+        each.version for each in requirement.specifier if each.operator in ("==", "===") and "*" not in each.version
+    ]
+    if requirement.marker and "python" in str(requirement.marker):  # The file does not say which Python it is for.
+        return package_name(requirement.name), "", ""
+    return package_name(requirement.name), wheel[1] if wheel else "".join(pins[:1]), str(requirement.specifier)
+
+
+def _readable(version: str) -> str:
+    """DGL's own conda channel has versions such as `2.1.0.cu118`."""
+    return version if base_version(version) else re.sub(r"(?<=\d)\.?[^\d.].*|\.$", "", version)

@@ -1,0 +1,51 @@
+"""What is known of a stack's versions, and what a range says of them: yes, no, or None for "cannot tell"."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from packaging.version import Version
+
+from gnnrepro.model.packages import LIBRARIES, base_version, satisfies
+
+
+@dataclass(frozen=True)
+class Versions:
+    name: str
+    exact: Mapping[str, str]
+    ranges: Mapping[str, str] = field(default_factory=dict)  # Packages that are asked for without a pin.
+    may_omit: Callable[[str], bool] = lambda package: False  # Whether the source would be silent about a package.
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        stated = {**{name: text or "(any version)" for name, text in self.ranges.items()}, **self.exact}
+        return ", ".join(f"{name} {stated[name]}" for name in LIBRARIES if name in stated)
+
+    def has(self, package: str) -> bool | None:
+        if package in self.exact or package in self.ranges:
+            return True
+        return None if self.may_omit(package) else False
+
+    def within(self, package: str, alternatives: str) -> bool | None:
+        if base_version(self.exact.get(package, "")):
+            return satisfies(self.exact, {package: alternatives})
+        if not self.has(package):
+            return self.has(package)
+        asked = self.ranges.get(package, "")
+        allowed = [{package: each} for each in _around(f"{asked} {alternatives}")]
+        answers = {satisfies(each, {package: alternatives}) for each in allowed if satisfies(each, {package: asked})}
+        return answers.pop() if len(answers) == 1 else None
+
+
+def all_hold(answers: Iterable[bool | None]) -> bool | None:
+    seen = set(answers)
+    return False if False in seen else None if None in seen else True
+
+
+def _around(ranges: str) -> set[str]:
+    """A version from each stretch between the bounds that these ranges name."""
+    found = {"0"}
+    for bound in re.findall(r"\d+(?:\.\d+)*", ranges):
+        major, minor, patch = (*Version(bound).release, 0, 0)[:3]
+        found |= {bound, f"{major}.{minor}.{patch + 1}", f"{major}.{minor + 1}", f"{major + 1}"}
+    return found
