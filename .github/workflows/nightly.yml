@@ -44,7 +44,7 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install .
-      - run: gnnrepro run "$STACK" --results results/ -- --seed "$GITHUB_RUN_NUMBER"
+      - run: gnnrepro run "$STACK" --results results/ -- --seed "$GITHUB_RUN_NUMBER" --complete-table
         env:
           STACK: ${{ matrix.stack }}
       - if: ${{ !cancelled() }}
@@ -54,6 +54,32 @@ jobs:
           path: results/
           overwrite: true
 
+  hunt:
+    strategy:
+      fail-fast: false
+      matrix:
+        stack: [default, newest]
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: pip install .
+      - run: gnnrepro hunt "$STACK" --minutes 20 --seed "$(date -u +%Y%m%d)" --out findings
+        env:
+          STACK: ${{ matrix.stack }}
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: findings-${{ matrix.stack }}
+          path: findings/
+          if-no-files-found: ignore
+          overwrite: true
+
   merge:
     needs: stack
     if: ${{ !cancelled() }}
@@ -61,6 +87,9 @@ jobs:
     permissions:
       contents: read
       issues: write
+    outputs:
+      site: ${{ steps.site.outcome }}
+      artifact: site-${{ github.run_attempt }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -79,6 +108,8 @@ jobs:
           path: night
           key: night-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: night-
+      # The merge replaces this file, and the site needs both nights.
+      - run: if [ -f night/merged.json ]; then cp night/merged.json before.json; fi
       - run: >-
           gnnrepro nightly merge --gpu-runner "$GPU_RUNNER"
           --results results --previous night/merged.json --out night --update-issue
@@ -95,3 +126,34 @@ jobs:
           name: night
           path: night/
           overwrite: true
+      # News makes the merge red, and that is when the site is wanted most.
+      - if: ${{ !cancelled() }}
+        id: report
+        run: |
+          if cmp -s before.json night/merged.json; then echo "The merge wrote nothing."; exit 1; fi
+          previous=()
+          if [ -f before.json ]; then previous=(--previous before.json); fi
+          gnnrepro report night/merged.json "${previous[@]}" --out site
+      - if: ${{ !cancelled() && steps.report.outcome == 'success' }}
+        id: site
+        uses: actions/upload-pages-artifact@v3
+        with:
+          name: site-${{ github.run_attempt }}
+          path: site/
+
+  # The only job that can publish. It runs no code of this repository or of a package.
+  publish:
+    needs: merge
+    if: ${{ !cancelled() && needs.merge.outputs.site == 'success' }}
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v4
+        with:
+          artifact_name: ${{ needs.merge.outputs.artifact }}

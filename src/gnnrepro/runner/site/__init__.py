@@ -1,0 +1,1 @@
+"""The static site: results files in, a folder of pages out."""

@@ -1,0 +1,44 @@
+"""A report along the releases of a package. What a range predicts is kept apart from what was measured."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from packaging.version import Version
+
+from gnnrepro.model.packages import base_version, satisfies
+from gnnrepro.model.record import Bug
+from gnnrepro.runner.nightly.nights import Night
+
+
+@dataclass
+class Release:
+    name: str
+    in_range: bool
+    confirmed: bool = False
+    clean: bool = False
+    stacks: list[str] = field(default_factory=list)
+
+
+def timelines(bug: Bug, runs: Night) -> dict[str, list[Release]]:
+    ranged = (name for symptom in bug.symptoms for name, text in symptom.on.items() if text)
+    installed = {stack: run.stack.packages for stack, run in runs.items()}
+    found = {name: _timeline(bug, name, installed) for name in dict.fromkeys([*bug.confirmed, *bug.clean, *ranged])}
+    return {name: releases for name, releases in found.items() if releases}
+
+
+def _timeline(bug: Bug, package: str, installed: Mapping[str, Mapping[str, str]]) -> list[Release]:
+    releases: dict[Version, Release] = {}
+
+    def release(name: str) -> Release:
+        ranges = ({package: symptom.on.get(package, "")} for symptom in bug.symptoms)
+        new = Release(name, any(satisfies({package: name}, each) for each in ranges))
+        version = base_version(name)
+        return releases.setdefault(version, new) if version else new  # What is no version has no place in time.
+
+    for name in bug.confirmed.get(package, "").split():
+        release(name).confirmed = True
+    for name in bug.clean.get(package, "").split():
+        release(name).clean = True
+    for stack, packages in installed.items():
+        release(packages.get(package, "").partition("+")[0]).stacks.append(stack)
+    return [releases[version] for version in sorted(releases)]
