@@ -72,7 +72,7 @@ def _summary(versions: Versions, listed: Listed, recorded: int) -> Iterator[Bloc
     yield from versions.notes
     yield "This is a look-up of versions, not a run. `gnnrepro run` tests the stack itself."
     fixable = sum(1 for _, upgrade in listed if upgrade)
-    yield f"{len(listed)} of {recorded} reports apply. An upgrade fixes {fixable} of them."
+    yield f"{len(listed)} of {recorded} reports apply. By their ranges, an upgrade fixes {fixable}."
     for prediction, _ in listed:
         if prediction.module.bug and (library := prediction.module.bug.breaks_import):
             yield f"Start with {prediction.module.report}: it predicts that {library} does not import."
@@ -87,7 +87,7 @@ def _lists(listed: Listed) -> Iterator[Block]:
             module, symptoms = prediction.module, prediction.symptoms
             cells = dict.fromkeys(cell for symptom in symptoms for cell in symptom.cells)
             details = [
-                ("Only in", ", ".join(cells) if all(symptom.cells for symptom in symptoms) else ""),
+                ("Only in cells", ", ".join(cells) if all(symptom.cells for symptom in symptoms) else ""),
                 ("Upgrade", printing.upgrade_in_words(upgrade)),
                 *printing.advice_of(module),
             ]

@@ -55,7 +55,7 @@ def matched_text(symptom: Symptom, event: Event) -> str | None:
 
 
 def weigh(module: Module, symptom: Symptom, event: Event, matched: str) -> Evidence:
-    library = library_of(module)
+    library = _library_of(module)
     says_library = library in _NAMED_IN_MESSAGE and bool(_NAMED_IN_MESSAGE[library].search(matched))
     reduced_only = not any(symptom.shows_in(cell) for cell in cells_within(["fp32"]))
     says_reduced = CONTEXT[REDUCED_PRECISION].search(event.lines[0])
@@ -81,14 +81,14 @@ def weigh(module: Module, symptom: Symptom, event: Event, matched: str) -> Evide
     return evidence
 
 
-def library_of(module: Module) -> str:
+def _library_of(module: Module) -> str:
     library = module.bug.breaks_import if module.bug else ""
     library = library or {"dgl": "dgl", "pyg": "torch-geometric"}.get(module.path.parent.name, "torch")
     return "torch-geometric" if library in PYG_EXTENSIONS else library
 
 
 def _weigh_frames(module: Module, symptom: Symptom, event: Event, says_library: bool) -> Evidence:
-    library, frames = library_of(module), _since_user_code(event.frames)
+    library, frames = _library_of(module), _since_user_code(event.frames)
     owners = [frame.owner for frame in frames if frame.owner != PYTHON] or [USER]
     through = symptom.through if isinstance(symptom, Raises) else ()
     names = [_squeezed(name) for name in through or _api_names(module)]

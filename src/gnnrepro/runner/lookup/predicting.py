@@ -28,7 +28,7 @@ class Prediction:
 
     @property
     def cells(self) -> list[str]:
-        return list(dict.fromkeys(cell for symptom in self.symptoms for cell in cells_of(self.module, symptom)))
+        return list(dict.fromkeys(cell for symptom in self.symptoms for cell in _cells_of(self.module, symptom)))
 
     @property
     def cuda_only(self) -> bool:
@@ -49,7 +49,7 @@ class Upgrade:
     cpu_only: bool = False  # The bug is predicted to stay on CUDA.
 
 
-def cells_of(module: Module, symptom: Symptom) -> list[str]:
+def _cells_of(module: Module, symptom: Symptom) -> list[str]:
     checks = [check for check in module.checks.values() if check.xfail == symptom.label]
     return [cell for check in checks for cell in check.cells if symptom.shows_in(cell)]
 

@@ -23,10 +23,13 @@ _SAME = {
     "half": "fp16 float16 bf16 bfloat16",
     "autocast": "amp mixed",
     "hetero": "heterogeneous heterogenous heterograph",
-    "sample": "sampler samplers minibatch",
+    "sample": "sampler samplers",
+    "batch": "mini minibatch",
     "loader": "dataloader",
     "parallel": "duplicate duplicated multigraph",
     "lost": "missing none vanish vanishes disappear disappears lose loses drop drops dropped",
+    "attribute": "attr attrs",
+    "leak": "leakage",
     "pyg": "geometric",
     "torch": "pytorch",
 }
@@ -35,7 +38,7 @@ _KINDS = {
     results.CRASH: "crash",
     results.HANG: "hang",
 }
-_SHOWN, _ENOUGH = 5, 0.5
+_SHOWN, _ENOUGH, _UNKNOWN = 5, 0.45, 2.0
 
 
 def _stem(word: str) -> str:
@@ -54,26 +57,26 @@ def terms_of(text: str) -> set[str]:
     return {_stem(_SYNONYMS.get(word, word)) for word in words - _FILLER_WORDS if len(word) > 1 or word == "0"}
 
 
-def headline_terms(module: Module) -> set[str]:
+def _headline_terms(module: Module) -> set[str]:
     assert module.bug
     return terms_of(" ".join([module.report.replace("_", " "), module.title, *module.bug.apis]))
 
 
 def search(description: str, modules: Iterable[Module]) -> list[Module]:
-    """A report is found if it has half of the description's weight, or the description has most of its headline."""
+    """A report needs about half of the description's weight, or the description most of the report's headline."""
     asked = terms_of(description)
-    records = [(module, headline_terms(module), _body_terms(module)) for module in modules]
+    records = [(module, _headline_terms(module), _body_terms(module)) for module in modules]
     counts = Counter(term for _, headline, body in records for term in headline | body)
 
     def weight(terms: set[str]) -> float:
-        # A word that no record has weighs most, so that a description of something else finds nothing.
-        return sum(math.log(1 + len(records) / (counts[term] + 1)) for term in sorted(terms))
+        # A word that no record has still weighs, so that a description of something else finds nothing.
+        return sum(math.log(1 + len(records) / counts[term]) if counts[term] else _UNKNOWN for term in sorted(terms))
 
     scored = []
     for module, headline, body in records:
         found = asked & (headline | body)
         covered = max(weight(found) / (weight(asked) or 1), 0.8 * weight(asked & headline) / weight(headline))
-        if covered >= _ENOUGH and asked & headline:
+        if covered >= _ENOUGH and asked & headline and (len(found) > 1 or found == asked):
             scored.append((weight(found) + weight(asked & headline) + covered, module))
     scored.sort(key=lambda pair: -pair[0])
     return [module for score, module in scored[:_SHOWN] if score >= 0.6 * scored[0][0]]

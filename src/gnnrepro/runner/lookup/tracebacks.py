@@ -119,7 +119,8 @@ class _Process:
         if found["type"] == "Error" and self.frames and before.strip() and not before.endswith("."):
             return None
         kind = results.HANG if found["type"] == "KeyboardInterrupt" else results.RAISED
-        event = Event(kind, found["type"], lines, self.frames, self.whole)
+        from_pytest = bool(re.search(r"\bE {3,}$", before))  # Its tracebacks have no heading.
+        event = Event(kind, found["type"], lines, self.frames, self.whole or from_pytest)
         self.frames, self.whole = [], False
         return event
 
