@@ -22,7 +22,7 @@ from gnnrepro.model.errors import BadInput
 from gnnrepro.model.packages import base_version, satisfies
 from gnnrepro.model.suite import ROOT
 from gnnrepro.runner.export.script import script_for
-from gnnrepro.runner.export.subjects import subject_of_report, tests_of_other_faults
+from gnnrepro.runner.export.subjects import other_faults, subject_of_report
 from gnnrepro.runner.running import run_suite, stack_environment
 from gnnrepro.runner.stacks import conda
 from gnnrepro.runner.stacks.matrix import MATRIX, read_matrix
@@ -118,7 +118,7 @@ def main():
     if args.stack and args.stack not in stacks:
         raise BadInput(f"{args.stack} is not a locked CPU stack of the matrix")
     subjects = [subject_of_report(name) for name in args.reports or read_reports()]
-    others = (f"{each.module.report}::{test}" for each in subjects for test in tests_of_other_faults(each))
+    others = (f"{each.module.report}::{test}" for each in subjects for test in other_faults(each))
     subjects += [subject_of_report(name) for name in others]
     subjects = {id_of(subject): subject for subject in subjects}
     wanted = {(key, role): names for key in subjects for role, names in candidates(subjects[key], stacks).items()}

@@ -2,18 +2,22 @@
 
 import ast
 import builtins
+import re
 import symtable
 import sys
 
 import pytest
 
-from gnnrepro.model.catalogue import read_reports
-from gnnrepro.model.packages import satisfies
+from gnnrepro.model.catalogue import is_module, read_module, read_reports
+from gnnrepro.model.findings import Finding, write_finding
+from gnnrepro.model.packages import module_name, satisfies
+from gnnrepro.model.results import StackInfo
+from gnnrepro.model.suite import ROOT
 from gnnrepro.runner.cli import main
-from gnnrepro.runner.export import subjects
 from gnnrepro.runner.export.driver import outside
+from gnnrepro.runner.export.findings import subject_of_finding
 from gnnrepro.runner.export.script import script_for
-from gnnrepro.runner.export.subjects import subject_of_report
+from gnnrepro.runner.export.subjects import other_faults, subject_of_report
 
 
 def undefined_names(script):
@@ -36,7 +40,7 @@ def imported_by(source):
 @pytest.mark.parametrize("report", read_reports())
 def test_its_scripts_stand_alone(report):
     first = subject_of_report(report)
-    others = [subject_of_report(f"{report}::{test}") for test in subjects.tests_of_other_faults(first)]
+    others = [subject_of_report(f"{report}::{test}") for test in other_faults(first)]
     allowed = {*sys.stdlib_module_names, "torch", "dgl", "torch_geometric"}
     allowed |= imported_by(first.module.path.read_text(encoding="utf-8")) - {"gnnrepro", "hypothesis"}
     for subject in (first, *others):
@@ -45,6 +49,40 @@ def test_its_scripts_stand_alone(report):
         assert imported_by(script) <= allowed
         assert " ".join(subject.module.bug.workaround.split()) in " ".join(ast.get_docstring(ast.parse(script)).split())
         assert "def test_workaround" not in script and "BUG = " not in script
+
+
+def finding(folder, test, graph, message="the output: got 1"):
+    write_finding(folder / "finding.json", Finding(test, graph, message, StackInfo("a stack")))
+    return folder / "finding.json"
+
+
+@pytest.mark.parametrize("sampler", ["full", "sampled"])
+@pytest.mark.parametrize("folder", ["dgl", "pyg"])
+def test_a_finding_in_the_table_needs_only_its_own_framework(tmp_path, folder, sampler):
+    modules = map(read_module, filter(is_module, sorted((ROOT / "properties" / folder).iterdir())))
+    entries = ((module, check) for module in modules for check in module.checks.values() if check.is_entry)
+    module, check = next(pair for pair in entries if f"cpu-fp32-{sampler}" in pair[1].cells)
+    test = f"properties/{folder}/{module.path.name}::{check.name}[cpu-fp32-{sampler}]"
+    script = script_for(subject_of_finding(finding(tmp_path, test, 'Case(2, [(0, 1)], check="value")')))
+    assert not undefined_names(script)
+    assert not imported_by(script) & {"gnnrepro", "properties", "hypothesis", "packaging", "importlib_metadata"}
+    at_the_top = set(re.findall(r"^(?:import|from) (dgl|torch_geometric)\b", script, re.MULTILINE))
+    assert at_the_top <= set(map(module_name, module.libraries))
+
+
+@pytest.mark.parametrize(
+    ("test", "graph", "cause"),
+    [
+        ("test_any_graph[cpu-fp32-full]", "__import__('os').getcwd()", "not an input written in literals"),
+        ("test_any_graph[cpu-fp32-full]", "Graph(1, []); print(1)", "not an input written in literals"),
+        ("test_any_graph[tpu-fp32-full]", "Graph(1, [])", "this suite has no test"),
+        ("test_gone[cpu-fp32-full]", "Graph(1, [])", "this suite has no test"),
+    ],
+)
+def test_a_bad_finding_is_refused(tmp_path, capsys, test, graph, cause):
+    path = finding(tmp_path, f"repros/torch/scatter_add_narrow_index.py::{test}", graph)
+    assert main(["export", str(path)]) == 2
+    assert re.search(f"finding.json: .*{cause}", capsys.readouterr().err)
 
 
 def test_a_script_holds_only_what_its_cell_reaches():
@@ -88,6 +126,7 @@ def test_a_range_means_the_same_in_a_script(ranges):
     ("arguments", "cause"),
     [
         (["scatter_add_narow_index"], "Did you mean `scatter_add_narrow_index`?"),
+        (["absent.json"], "absent.json: cannot be read"),
         (["a::b::c"], "neither a report nor"),
         (["scatter_add_narrow_index::test_workaround"], "the tests that show its bug are test_reported"),
         (["gat_under_cpu_autocast", "--cell=fp32"], "only in cpu-amp-full, cpu-amp-sampled"),

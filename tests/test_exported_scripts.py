@@ -5,6 +5,9 @@ import sys
 
 import pytest
 
+from gnnrepro.model.findings import Finding, write_finding
+from gnnrepro.model.results import StackInfo
+
 ONE_CELL = 'only={"cpu": "why", "fp32": "why", "full": "why"}'
 ON = 'on={"torch": ""}'
 DOUBLES = "@BUG.xfail\ndef test_reported(cell): assert_equal(torch.double(2), 4)\n"
@@ -90,6 +93,21 @@ def has_loop(graph): return any(u == v for u, v in graph.edges)
     export(checkout, "a_bug::test_loops")
     assert run(checkout, "loops", patch="def double(n): return 0 if n == 3 else 2 * n").verdict == PRESENT
     assert run(checkout, "others", patch="def double(n): return 0 if n == 1 else 2 * n").verdict == ABSENT
+
+
+def test_a_finding_replays_its_input_and_its_message_stays_text(checkout):
+    tests = "from gnnrepro.harness import assert_equal, given_graphs\n@given_graphs()\n"
+    checkout.properties("sums", tests + "def test_it(cell, graph): assert_equal(torch.double(graph.num_nodes), 14)")
+    words = ' """ \\N{ \x1b[1m \u00e9\nprint("it ran") \\'
+    message, stack = f"OSError: no room at 0{words}", StackInfo("old", packages={"torch": '1"""'})
+    finding = Finding("properties/sums.py::test_it[cpu-fp32-full]", "Graph(7, [])", message, stack)
+    write_finding(checkout.scratch / "found.json", finding)
+    export(checkout, "found.json")
+    fixed = run(checkout)
+    assert fixed.verdict == ABSENT and "it ran" not in fixed.stdout
+    same = f"def double(n): raise OSError('no room at 12' + {words!a})"
+    assert run(checkout, "same", patch=same).verdict == PRESENT
+    assert run(checkout, "other", patch="def double(n): raise OSError('gone')").verdict == COULD_NOT_RUN
 
 
 def test_names_of_several_modules_keep_their_meanings_and_files_come_along(checkout):

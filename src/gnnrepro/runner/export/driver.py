@@ -16,6 +16,7 @@ from gnnrepro.runner.export.subjects import Subject
 _MODULES = ("dgl", "faulthandler", "platform", "pydoc", "random", "sys", "torch", "traceback")
 _NAMES = {
     "gnnrepro.harness": "Cell, Graph, HeteroGraph, NotRun",
+    "gnnrepro.harness.cases": "Case",
     "gnnrepro.harness.compare": "WrongValueError",
     "gnnrepro.harness.probes": "has_api",
     "gnnrepro.harness.strategies": "CORNER_GRAPHS, CORNER_HETERO_GRAPHS",
@@ -90,12 +91,14 @@ def outside(package: str, ranges: str) -> str:
 
 def _verdict(subject: Subject) -> Iterator[str]:
     kinds = {symptom.kind for symptom in subject.symptoms}
-    call = f"{subject.test}(cell{', graph' * bool(subject.inputs)})"
+    inputs = ast.parse(subject.inputs or "[]", mode="eval").body.elts  # type: ignore[attr-defined]
+    loops = len(inputs) > 1 or any(isinstance(each, ast.Starred) for each in inputs)
+    call = f"{subject.test}({', '.join(['cell', *(['graph'] if loops else map(ast.unparse, inputs))])})"
     limits = [symptom.seconds for symptom in subject.symptoms if isinstance(symptom, Hangs)]
     managers = ["cell.autocast()"] * ("-amp-" in subject.cell) + [f"time_limit({max(limits):g})" for _ in limits[:1]]
     if managers:
         call = f"with {', '.join(managers)}:\n    {call}"
-    if subject.inputs:
+    if loops:
         call = f"for graph in {subject.inputs}:\n{textwrap.indent(call, '    ')}"
     if results.CRASH in kinds:
         yield "faulthandler.enable()"

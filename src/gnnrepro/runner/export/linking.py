@@ -18,8 +18,11 @@ from gnnrepro.runner.export.trimming import GRAPH_KINDS, Facts, trimmed
 
 MAIN = "__main__"
 _CELL = Symbol("gnnrepro.harness.cell", "Cell")
-# The harness's own reads package metadata, which takes libraries that a framework does not bring.
-_STAND_INS = {Symbol("gnnrepro.harness.probes", "is_installed"): Symbol(SCRIPT_PARTS, "is_installed")}
+# The harness's own read package metadata, with libraries that a framework does not bring.
+_STAND_INS = {
+    Symbol(f"gnnrepro.harness.{module}", name): Symbol(SCRIPT_PARTS, name)
+    for module, name in [("probes", "is_installed"), ("table.options", "why_absent")]
+}
 
 
 class Foreign(NamedTuple):
@@ -49,16 +52,16 @@ class Piece:
 class Linker:
     """`main` is the code that starts the script, and `home` the module whose names stay as they are."""
 
-    def __init__(self, main: Source, home: str, root: Path, sampled: bool) -> None:
+    def __init__(self, main: Source, home: str, root: Path, facts: Facts) -> None:
         self.main, self.home, self.root = main, home, root
         # What is kept decides what is true of the script, and that decides what is kept: start from the least.
-        facts = Facts(sampled, frozenset(), frozenset())
         while True:
             self.pieces = self._reach(facts)
             found = self._facts(facts)
             if found == facts:
                 break
-            facts = found if found[:2] == facts[:2] else found._replace(attributes=frozenset())
+            same_branches = (found.sampled, found.kinds) == (facts.sampled, facts.kinds)
+            facts = found if same_branches else found._replace(attributes=frozenset())
         self.names = self._choose_names()
 
     def source(self, module: str) -> Source:
@@ -128,7 +131,7 @@ class Linker:
             makes_a_cell = _CELL in targets or re.search(r"(?<!self)\.sampled = |\bsampled=", piece.text)
             if makes_a_cell and piece.module != MAIN:
                 sampled = None
-        return Facts(sampled, frozenset(kinds), frozenset(attributes))
+        return Facts(sampled, before.on_dgl, frozenset(kinds), frozenset(attributes))
 
     def _choose_names(self) -> dict[Target, str]:
         """Its own name for each, unless another has it, or a local one would hide it where it is used."""

@@ -12,6 +12,7 @@ from gnnrepro.runner.export.driver import driver
 from gnnrepro.runner.export.linking import MAIN, Foreign, Linker, Piece
 from gnnrepro.runner.export.sources import SCRIPT_PARTS, Symbol, is_ours, module_at, parse_source, read_source
 from gnnrepro.runner.export.subjects import Subject
+from gnnrepro.runner.export.trimming import Facts
 
 _WIDTH = 120
 _TEST_TOOLS = ("hypothesis", "packaging", "pytest", "xdist")
@@ -24,8 +25,11 @@ def script_for(subject: Subject) -> str:
     source = read_source(home, ROOT)
     names = {*source.imports, *(name for statement in source.statements for name in statement.defines)}
 
+    check = subject.module.checks[subject.test]
+    facts = Facts(subject.cell.endswith("sampled"), check.needs[0].startswith("dgl") if check.is_entry else None)
+
     def link(main: str) -> Linker:
-        return Linker(parse_source(main, MAIN), home, ROOT, subject.cell.endswith("sampled"))
+        return Linker(parse_source(main, MAIN), home, ROOT, facts)
 
     # What `main` has to check and to seed depends on what the test calls.
     bare = link(f"from {home} import {subject.test}\n{subject.test}")

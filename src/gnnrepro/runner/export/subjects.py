@@ -48,8 +48,8 @@ def subject_of_report(name: str, cell_pattern: str = "") -> Subject:
     return Subject(module, test, cell, symptoms, about, pinned_inputs(module, test))
 
 
-def tests_of_other_faults(subject: Subject) -> list[str]:
-    """One for each label of the record that the subject's test does not expect."""
+def other_faults(subject: Subject) -> list[str]:
+    """A test for each label of the record that the subject's test does not expect."""
     checks = subject.module.checks
     first = {check.xfail: check.name for check in reversed(list(checks.values()))}
     return sorted(name for label, name in first.items() if label not in (None, checks[subject.test].xfail))

@@ -2,11 +2,12 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from gnnrepro.runner.export.editing import blocks, last_line, replaced, with_lines, without
+from gnnrepro.runner.export.annotations import unannotated
+from gnnrepro.runner.export.editing import blocks, last_line, replaced, segment, with_lines, without
 from gnnrepro.runner.export.scopes import name_of_import
 
 GRAPH_KINDS = frozenset({"Graph", "HeteroGraph"})
@@ -16,8 +17,9 @@ class Facts(NamedTuple):
     """What holds in the whole script."""
 
     sampled: bool | None  # Of every cell, if that is certain.
-    kinds: frozenset[str]  # The kinds of graph that are made.
-    attributes: frozenset[str]  # All that are read, of any object.
+    on_dgl: bool | None  # Of the table's entry, if the test is one.
+    kinds: frozenset[str] = frozenset()  # The kinds of graph that are made.
+    attributes: frozenset[str] = frozenset()  # All that are read, of any object.
 
 
 def trimmed(text: str, facts: Facts) -> str:
@@ -25,7 +27,8 @@ def trimmed(text: str, facts: Facts) -> str:
     # Only the facts that bear on this text, so that other scripts find it in the cache.
     sampled = facts.sampled if "sampled" in words else None
     kinds = facts.kinds if words & GRAPH_KINDS else frozenset()
-    return _trimmed(text, Facts(sampled, kinds, facts.attributes & words if "class" in words else frozenset()))
+    attributes = facts.attributes & words if "class" in words else frozenset()
+    return _trimmed(unannotated(text), Facts(sampled, facts.on_dgl if "library" in words else None, kinds, attributes))
 
 
 @cache
@@ -42,10 +45,10 @@ def _trimmed(text: str, facts: Facts) -> str:
 def _cuts(text: str, tree: ast.Module, facts: Facts) -> Iterator[str]:
     """Each is the text after one cut. Only the first is used, since it moves the others."""
     for node in ast.walk(tree):
-        if isinstance(node, ast.ClassDef) and not node.bases and not node.decorator_list:
+        if isinstance(node, ast.ClassDef) and all(ast.unparse(base) == "NamedTuple" for base in node.bases):
             yield from _unread_members(text, node, facts)
         elif isinstance(node, ast.IfExp) and (truth := _truth(node.test, facts)) is not None:
-            chosen = ast.get_source_segment(text, node.body if truth else node.orelse) or ""
+            chosen = segment(text, node.body if truth else node.orelse)
             yield replaced(text, [(node, f"({chosen})" if "\n" in chosen else chosen)])
     for block in blocks(tree):
         for place, statement in enumerate(block):
@@ -57,7 +60,6 @@ def _cuts(text: str, tree: ast.Module, facts: Facts) -> Iterator[str]:
                 yield without(text, statement, block)
             elif isinstance(statement, ast.ImportFrom) and len(statement.names) > 1:
                 yield from _unused_names(text, tree, statement)
-    yield from _annotations(text, tree)
 
 
 def _truth(test: ast.expr, facts: Facts) -> bool | None:
@@ -65,8 +67,10 @@ def _truth(test: ast.expr, facts: Facts) -> bool | None:
         case ast.UnaryOp(op=ast.Not(), operand=operand):
             truth = _truth(operand, facts)
             return None if truth is None else not truth
-        case ast.Attribute(value=ast.Name(id="cell"), attr="sampled"):
+        case ast.Attribute(value=ast.Name(id="cell") | ast.Attribute(attr="cell"), attr="sampled"):
             return facts.sampled
+        case ast.Compare(ops=[ast.Eq()]) if re.fullmatch(r"(\w+\.)*library == 'dgl'", ast.unparse(test)):
+            return facts.on_dgl
         case ast.Call(func=ast.Name(id="isinstance"), args=[subject, ast.Name(id=kind)]) if kind in GRAPH_KINDS:
             if kind not in facts.kinds:
                 return False
@@ -100,50 +104,31 @@ def _unused_names(text: str, tree: ast.Module, node: ast.ImportFrom) -> Iterator
 
 
 def _unread_members(text: str, node: ast.ClassDef, facts: Facts) -> Iterator[str]:
-    for method in (member for member in node.body if isinstance(member, ast.FunctionDef)):
-        implicit = method.name.startswith("__") and method.name != "__repr__"
-        if method.name not in facts.attributes and not implicit:
-            yield without(text, method, node.body)
-        for statement in method.body if method.name == "__init__" else ():
-            match statement:
-                case (
-                    ast.Assign(targets=[ast.Attribute(value=ast.Name(id="self"), attr=name)])
-                    | ast.AnnAssign(target=ast.Attribute(value=ast.Name(id="self"), attr=name))
-                ) if name not in facts.attributes:
-                    yield without(text, statement, method.body)
-                case ast.If(body=[ast.Raise(exc=ast.Call(func=ast.Name(id="ValueError")))], orelse=[]):
-                    yield without(text, statement, method.body)  # The arguments have passed this check in the suite.
+    methods = [member for member in node.body if isinstance(member, ast.FunctionDef)]
+    unread = [method for method in methods if method.name not in facts.attributes and not _is_implicit(method.name)]
+    if unread:
+        yield _without_all(text, unread, node.body)
+    for method in (method for method in methods if method.name in ("__init__", "__post_init__")):
+        if idle := [statement for statement in method.body if _is_idle(statement, facts)]:
+            yield _without_all(text, idle, method.body)
 
 
-def _annotations(text: str, tree: ast.Module) -> Iterator[str]:
-    """They name types that the script would have to carry, in a syntax that Python 3.7 cannot evaluate."""
-    fields = {member for node in ast.walk(tree) if isinstance(node, ast.ClassDef) for member in node.body}
-    for block in blocks(tree):
-        for node in block:
-            if isinstance(node, ast.FunctionDef):
-                yield from _plain_signature(text, node)
-            elif isinstance(node, ast.AnnAssign) and node in fields:  # A dataclass's field has to have one.
-                if ast.unparse(node.annotation) != "object":
-                    yield replaced(text, [(node.annotation, "object")])
-            elif isinstance(node, ast.AnnAssign) and node.value:
-                assigned = (ast.get_source_segment(text, node) or "").partition(" = ")[2]
-                yield replaced(text, [(node, f"{ast.unparse(node.target)} = {assigned}")])
-            elif isinstance(node, ast.AnnAssign):
-                yield without(text, node, block)
+def _is_implicit(method: str) -> bool:
+    return method.startswith("__") and method != "__repr__"
 
 
-def _plain_signature(text: str, function: ast.FunctionDef) -> Iterator[str]:
-    arguments = [node for node in ast.iter_child_nodes(function.args) if isinstance(node, ast.arg)]
-    if not function.returns and not any(argument.annotation for argument in arguments):
-        return
-    annotations = [function.returns, *(argument.annotation for argument in arguments)]
-    end = max(last_line(node) for node in [*annotations, *function.args.defaults] if node)
-    lines = text.split("\n")
-    while not lines[end - 1].partition("  #")[0].endswith(":") and end < function.body[0].lineno:
-        end += 1
-    for argument in arguments:
-        argument.annotation = None
-    function.args.defaults = [ast.Name(ast.get_source_segment(text, node) or "") for node in function.args.defaults]
-    header = f"{' ' * function.col_offset}def {function.name}({ast.unparse(function.args)}):"
-    body = [ast.unparse(statement) for statement in function.body if statement.lineno == end]  # `def f(): ...`
-    yield with_lines(text, function.lineno, end, [" ".join([header, *body])])
+def _is_idle(statement: ast.stmt, facts: Facts) -> bool:
+    match statement:
+        case ast.Assign(targets=[ast.Attribute(value=ast.Name(id="self"), attr=name)]):
+            return name not in facts.attributes
+        case ast.If(body=[ast.Raise(exc=ast.Call(func=ast.Name(id="ValueError")))], orelse=[]):
+            return True  # The arguments have passed this check in the suite.
+    return False
+
+
+def _without_all(text: str, statements: Sequence[ast.stmt], block: list[ast.stmt]) -> str:
+    left = list(block)
+    for statement in reversed(statements):
+        text = without(text, statement, left)
+        left.remove(statement)
+    return text
