@@ -144,7 +144,7 @@ def test_the_keyboard_alone_reaches_a_reports_cells(visit):
     address = first.locator(".mark").first.get_attribute("href")
     page.keyboard.press("Enter")
     page.wait_for_url(f"**/{address}")
-    assert page.locator("tbody:target").is_visible()
+    assert page.locator(":target").is_visible()
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -163,7 +163,7 @@ def test_text_is_legible_in_both_schemes(visit, site, scheme, viewport):
 def test_outcomes_differ_without_colour(visit):
     looks = (
         visit()
-        .locator(".legend .mark:not([class=mark], .changed), .grid .mark")
+        .locator(".legend .mark:not(.changed), .grid .mark")
         .evaluate_all(
             "(marks) => marks.map((it) => [it.classList[1], it.textContent[0], getComputedStyle(it).backgroundColor])"
         )

@@ -50,7 +50,9 @@ def section(page, anchor):
 
 
 def marks_in_row(page, name):
-    return re.findall(r'aria-label="([^"]*)"', page.partition(f">{name}</")[2].partition("</tr>")[0])
+    return re.findall(
+        r'aria-label="([^"]*)"', page.replace("<wbr>", "").partition(f">{name}</")[2].partition("</tr>")[0]
+    )
 
 
 def run_on(torch, *tests):

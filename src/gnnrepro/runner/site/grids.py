@@ -8,7 +8,7 @@ from gnnrepro.model.cells import cells_within
 from gnnrepro.model.results import Result
 from gnnrepro.runner.nightly.nights import Night
 from gnnrepro.runner.site.addresses import name_of, slug
-from gnnrepro.runner.site.causes import anchor_of
+from gnnrepro.runner.site.causes import address_of, anchor_of
 from gnnrepro.runner.site.subjects import NOT_IN_RUN, Standing, Subject, worst_of
 
 
@@ -31,10 +31,11 @@ class CellGrid:
 def stack_marks(subject: Subject, runs: Night, changed: Collection[tuple[str, str, str]]) -> Iterator[Mark]:
     for stack, run in runs.items():
         standing = subject.standing(stack, run)
+        unexplained = standing.outcome in results.UNEXPLAINED
         yield Mark(
             standing.outcome,
             standing.detail,
-            f"{subject.page}#on-{slug(stack)}",
+            address_of(standing.telling[0], stack) if unexplained else f"{subject.page}#on-{slug(stack)}",
             standing.emulated,
             (stack, subject.folder, subject.name) in changed,
             0 if subject.is_report else _count(standing),
