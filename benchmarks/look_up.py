@@ -18,7 +18,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).parents[1]
 TRACEBACK = ROOT / "tests" / "tracebacks" / "prefetch_feature_requires_grad.txt"
 GNNREPRO = [sys.executable, "-m", "gnnrepro"]
-ROUNDS = 7
+ROUNDS = 5
 
 
 class Cost(NamedTuple):

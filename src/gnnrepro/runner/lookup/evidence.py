@@ -17,9 +17,9 @@ LIKELY, POSSIBLE = "likely", "possible"
 REDUCED_PRECISION = "reduced precision"
 # What the text around an error may show of the user's program.
 CONTEXT = {
-    "dgl": re.compile(r"import dgl|from dgl|dgl\.[A-Za-z_]+[(.]"),
-    "torch-geometric": re.compile(r"(?:import|from) torch_geometric"),
-    REDUCED_PRECISION: re.compile(r"autocast|GradScaler|[Ff]loat16|[Hh]alf|fp16|bf16|FP16|AMP|ixed.precision"),
+    "dgl": ("import dgl", "from dgl", " dgl.", "(dgl."),
+    "torch-geometric": ("import torch_geometric", "from torch_geometric"),
+    REDUCED_PRECISION: ("autocast", "GradScaler", "loat16", "Half", "half", "fp16", "bf16", "FP16", "ixed precision"),
 }
 _NAMED_IN_MESSAGE = {
     "dgl": re.compile(r"(?<!envs[/\\])(?:\b|lib)dgl|DGL"),
@@ -58,7 +58,7 @@ def weigh(module: Module, symptom: Symptom, event: Event, matched: str) -> Evide
     library = _library_of(module)
     says_library = library in _NAMED_IN_MESSAGE and bool(_NAMED_IN_MESSAGE[library].search(matched))
     reduced_only = not any(symptom.shows_in(cell) for cell in cells_within(["fp32"]))
-    says_reduced = CONTEXT[REDUCED_PRECISION].search(event.lines[0])
+    says_reduced = any(sign in event.lines[0] for sign in CONTEXT[REDUCED_PRECISION])
     if reduced_only and not says_reduced and _OTHER_DTYPES.search(event.lines[0]):
         return Evidence("", "the message is about other dtypes")
     if event.kind == WARNING:  # A library that catches an error often passes its message on in a warning.

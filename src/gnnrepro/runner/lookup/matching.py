@@ -59,9 +59,7 @@ class _Reading:
     def watch(self, blocks: Iterable[str]) -> Iterator[str]:
         for block in blocks:
             self.start += (block if self.start else block.lstrip())[: _LONGEST_DESCRIPTION + 1 - len(self.start)]
-            self.context.update(
-                [key for key, sign in CONTEXT.items() if key not in self.context and sign.search(block)]
-            )
+            self.context.update(key for key, signs in CONTEXT.items() if any(sign in block for sign in signs))
             yield block
 
     def take(self, event: Event) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from packaging.version import Version
 
@@ -26,7 +27,7 @@ class Prediction:
     def applies(self) -> bool | None:
         return True if self.symptoms else None if self.doubts else False
 
-    @property
+    @cached_property
     def cells(self) -> list[str]:
         return list(dict.fromkeys(cell for symptom in self.symptoms for cell in _cells_of(self.module, symptom)))
 
@@ -51,7 +52,7 @@ class Upgrade:
 
 def _cells_of(module: Module, symptom: Symptom) -> list[str]:
     checks = [check for check in module.checks.values() if check.xfail == symptom.label]
-    return [cell for check in checks for cell in check.cells if symptom.shows_in(cell)]
+    return list(filter(symptom.shows_in, dict.fromkeys(cell for check in checks for cell in check.cells)))
 
 
 def predict(module: Module, versions: Versions, among: Sequence[Symptom] = ()) -> Prediction:
@@ -111,6 +112,8 @@ def _upgrade_of(package: str, module: Module, versions: Versions, releases: Rele
     ranges = " ".join(symptom.on.get(package, "") for symptom in module.bug.symptoms)
     # An upper bound names the release with the fix, even if nobody has run it.
     bounds = [".".join([*bound.split("."), "0", "0"][:3]) for bound in re.findall(r"(?:<|!=)\s*([\d.]*\d)", ranges)]
+    if not re.search("[<!~]|==", ranges):  # No range ends.
+        return None
     named = {base_version(each): each for each in [*bounds, *releases.get(package, ())]}
     later = [named[each] for each in sorted(filter(None, named)) if current and each > current]
 

@@ -6,6 +6,7 @@ import re
 import stat
 import sys
 import tempfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from gnnrepro.model.results import LIMIT_MB, Run
 from gnnrepro.runner.lookup.pasted import cleaned
 from gnnrepro.runner.lookup.version_lists import from_printout, from_requirements
 from gnnrepro.runner.lookup.versions import Versions
-from gnnrepro.runner.stacks.interpreter import Interpreter, python_in
+from gnnrepro.runner.stacks.interpreter import Interpreter, inspect, python_in
 from gnnrepro.runner.stacks.matrix import DEFAULT, Entry, read_matrix
 from gnnrepro.runner.stacks.recipe import Recipe
 
@@ -61,13 +62,17 @@ def _standard_input() -> bytes:
 def _read(argument: str, matrix: Path) -> Versions:
     if argument == STANDARD_INPUT:
         return _from_bytes("standard input", _standard_input(), matrix)
-    for name, entry in read_matrix(matrix).items():
+    for name, entry in read_matrix(matrix).items() if os.sep not in argument else ():
         if name.lower() == argument.lower():
             return _of_entry(entry)
     path = Path(os.path.expanduser(argument))
     if os.path.exists(path) and path.is_fifo():  # As from `<(pip freeze)`.
         with path.open("rb") as pipe:
             return _from_bytes(argument, pipe.read(LIMIT_MB * MEGABYTE + 1), matrix)
+    is_python = re.fullmatch(r"python[\d.]*(\.exe)?", path.name) and os.path.isfile(path)
+    if python := path if is_python else python_in(path) if argument and os.path.isdir(path) else None:
+        with suppress(CannotTell):  # The reader of stacks says what is wrong with it.
+            return _installed(argument, inspect(python.absolute(), user_site=True).distributions)
     if os.path.isfile(path) and (printout := _printout_in(argument, path)):
         return printout
 
@@ -77,11 +82,15 @@ def _read(argument: str, matrix: Path) -> Versions:
     content = source.content
     if isinstance(content, Interpreter | Run):
         found = content.distributions if isinstance(content, Interpreter) else content.stack.packages
-        return Versions(source.name, {package_name(name): version for name, version in reversed(found.items())})
+        return _installed(source.name, found)
     if isinstance(content, Recipe):
         return from_requirements(source.name, content.conda, content.pip)
     assert not isinstance(content, Entry)
     return _of_project_lock(source.name, content.folder / content.lock)
+
+
+def _installed(name: str, found: dict[str, str]) -> Versions:
+    return Versions(name, {package_name(package): version for package, version in reversed(found.items())})
 
 
 def _printout_in(name: str, path: Path) -> Versions | None:

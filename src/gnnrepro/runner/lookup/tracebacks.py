@@ -10,11 +10,14 @@ from gnnrepro.runner.lookup.frames import Frame, frame_in
 WARNING = "warning"
 _LONGEST_LINE, _MESSAGE_LINES, _FRAMES_KEPT, _PROCESSES_FOLLOWED = 4000, 20, 60, 256
 
-_WORTH_READING = re.compile(r"Error|Exception|Warning|Interrupt|Traceback|File |In ?\[|\.p[xy]|<ipython|\d frames")
-_CRASH = re.compile(
-    r"Fatal Python error|Windows fatal exception|[Ss]egmentation [Ff]ault|SIGSEGV|core dumped|double free or|"
-    r"free\(\): invalid|exit code (?:139|-11)\b|0xC0000005"
+_LINES_AFTER_A_SIGN = 80
+
+# Plain strings, which are found in a block many times faster than a pattern is.
+_CRASHES = (
+    *("Fatal Python error", "Windows fatal exception", "egmentation fault", "SIGSEGV", "core dumped"),
+    *("double free or", "free(): invalid", "exit code 139", "exit code -11", "0xC0000005"),
 )
+_SIGNS = ("Error", "Exception", "Warning", "Interrupt", "Traceback", "File ", "In[", "In [", ".py", "<ipy", *_CRASHES)
 _EXCEPTION = re.compile(
     r"(?<![\w.])(?:\w+\.)*(?P<type>(?:[A-Z]\w*?)?(?:Error|Exception|Warning)|KeyboardInterrupt)"
     r"(?:\** ?:(?: +(?P<message>.*)|$)|\s*$)"
@@ -101,7 +104,7 @@ class _Process:
         return bool(frame)
 
     def _event_in(self, line: str) -> Event | None:
-        if _CRASH.search(line):
+        if any(sign in line for sign in _CRASHES):
             return Event(results.CRASH, "", [line])
         found = _EXCEPTION.search(line)
         before = line[: found.start()] if found else ""
@@ -128,21 +131,33 @@ class _Process:
 def events_in(blocks: Iterable[str]) -> Iterator[Event]:
     """The ranks of a distributed run write over each other, so each is followed by itself."""
     processes: dict[str, _Process] = {}
-    for block in blocks:
-        has_crash = _CRASH.search(block)
-        for line in _lines(block):
+    for line, marked in _lines_near_signs(blocks):
+        if line is None or len(processes) > _PROCESSES_FOLLOWED:
+            yield from (event for process in processes.values() for event in process.finish())
+            processes.clear()
+        if line is not None:
             label = _PROCESS.search(line, 0, 80)
             key = label[0] if label else ""
-            process = processes.get(key)
-            marked = bool(_WORTH_READING.search(line) or (has_crash and _CRASH.search(line)))
-            if process is None and marked:
-                if len(processes) >= _PROCESSES_FOLLOWED:
-                    yield from processes.pop(next(iter(processes))).finish()
-                process = processes[key] = _Process()
-            if process and (marked or process.event or process.frames):
+            if marked and key not in processes:
+                processes[key] = _Process()
+            if (process := processes.get(key)) and (marked or process.event or process.frames):
                 yield from process.read(line[label.end() :].lstrip(":") if label else line, marked)
-    for process in processes.values():
-        yield from process.finish()
+
+
+def _lines_near_signs(blocks: Iterable[str]) -> Iterator[tuple[str | None, bool]]:
+    """Each line that has a sign of trouble, marked, and those just after it. None ends each such stretch."""
+    left = 0
+    for block in blocks:
+        signs = [sign for sign in _SIGNS if sign in block]
+        if not signs and not left:
+            continue
+        has_sign = re.compile("|".join(map(re.escape, signs or _SIGNS))).search
+        for line in _lines(block):
+            marked = bool(has_sign(line))
+            if marked or left:
+                left = _LINES_AFTER_A_SIGN if marked else left - 1
+                yield line if left else None, marked
+    yield None, False
 
 
 def _lines(block: str) -> Iterator[str]:

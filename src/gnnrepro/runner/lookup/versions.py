@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 from packaging.version import Version
 
@@ -27,19 +28,24 @@ class Versions:
         return None if self.may_omit(package) else False
 
     def within(self, package: str, alternatives: str) -> bool | None:
-        if base_version(self.exact.get(package, "")):
-            return satisfies(self.exact, {package: alternatives})
+        if package in self.exact:
+            return _is_within(self.exact[package], alternatives)
         if not self.has(package):
             return self.has(package)
         asked = self.ranges.get(package, "")
-        allowed = [{package: each} for each in _around(f"{asked} {alternatives}")]
-        answers = {satisfies(each, {package: alternatives}) for each in allowed if satisfies(each, {package: asked})}
+        allowed = [version for version in _around(f"{asked} {alternatives}") if _is_within(version, asked)]
+        answers = {_is_within(version, alternatives) for version in allowed}
         return answers.pop() if len(answers) == 1 else None
 
 
 def all_hold(answers: Iterable[bool | None]) -> bool | None:
     seen = set(answers)
     return False if False in seen else None if None in seen else True
+
+
+@cache
+def _is_within(version: str, alternatives: str) -> bool | None:
+    return satisfies({"": version}, {"": alternatives}) if base_version(version) else None
 
 
 def _around(ranges: str) -> set[str]:
