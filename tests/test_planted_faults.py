@@ -125,6 +125,18 @@ def test_every_witness_call_is_python():
         compile(call, call, "exec")
 
 
+@pytest.mark.parametrize(
+    ("call", "apis"),
+    [
+        ("nn.aggr.Set2Set(4, 2).eval()(torch.nn.Linear(4, 4)(x))", ["Set2Set"]),
+        ('g.update_all(fn.copy_u("x", "m"), f)', ["copy_u", "update_all"]),
+        ("Batch.from_data_list(parts)", ["Batch", "from_data_list"]),
+    ],
+)
+def test_the_apis_of_a_call(call, apis):
+    assert calls.apis_in(call) == apis
+
+
 def test_rounds_widen_and_hold_only_what_ran():
     sources = {"dgl_a.py": "", "b.py": "nn.GATConv(4)", "c.py": "GATv2Conv, forward", "pyg_d.py": "GATConv"}
     ids = [

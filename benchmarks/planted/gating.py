@@ -7,12 +7,12 @@ from pathlib import Path
 
 from gnnrepro.model.errors import CannotTell, Exit
 from gnnrepro.model.files import read_json, read_text
-from gnnrepro.model.results import LIMIT_MB, Run
+from gnnrepro.model.results import LIMIT_MB, RAISED, Run
 from gnnrepro.model.suite import ROOT, suite_hash
 from gnnrepro.runner.gate.changes import changes_between
 from gnnrepro.runner.gate.findings import Finding
 from gnnrepro.runner.gate.repeating import settle
-from gnnrepro.runner.gate.sides import Side
+from gnnrepro.runner.gate.sides import Side, loads_saved_files
 from gnnrepro.runner.processes import call, last_words
 from gnnrepro.runner.stacks.sources import read_source
 
@@ -61,13 +61,15 @@ class Gate:
                 if name == WHOLE:
                     outcome.blocked_by, outcome.repeated = self._whole_gate(prefix)
                 elif finding := self._blocking(candidate, likely[name]):
-                    outcome.blocked_by, outcome.repeated = f"{finding.tests[0]}: {finding.summary}", finding.repeated
+                    outcome.blocked_by, outcome.repeated = finding.summary, finding.repeated
                 yield outcome
                 if outcome.blocked_by:
                     return
 
     def _likely(self, fault: Fault) -> dict[str, list[str]]:
-        return likely_tests(fault, self.baseline.tests, lambda module: read_text(ROOT / module))
+        # Without the baseline's files, a test that loads them would seem to be lost.
+        tests = [test for test in self.baseline.tests if not loads_saved_files(test)]
+        return likely_tests(fault, tests, lambda module: read_text(ROOT / module))
 
     def _blocking(self, candidate: Side, tests: Sequence[str]) -> Finding | None:
         if not tests:
@@ -77,8 +79,11 @@ class Gate:
         # Only what ran on both sides: the gate would block on each test that the candidate lacks.
         before = [test for test in self.baseline.tests if test.id in after]
         runs = (replace(self.baseline, tests=side) for side in (before, [after[test.id] for test in before]))
-        replays = (self.default.replay, candidate.replay) if self.repeat else (None, None)
-        findings = settle(changes_between(*runs), *replays).findings
+        changes = changes_between(*runs)
+        # Weights with other names may load all the same, which only repeating tells.
+        certain = any(c.effect.blocks and not (c.after.is_saved and c.after.kind == RAISED) for c in changes)
+        replays = (None, None) if certain and not self.repeat else (self.default.replay, candidate.replay)
+        findings = settle(changes, *replays).findings
         self._check_suite()
         return next((finding for finding in findings if finding.effect.blocks), None)
 

@@ -19,6 +19,7 @@ def expand(line: str) -> list[str]:
 
 
 def apis_in(call: str) -> list[str]:
-    """What it calls through a library's module, or else its first method."""
+    """What it calls through a library's module, and the first method that it calls on a graph or a batch."""
     through_module = re.findall(r"(?<![\w.])(?:dgl|fn|nn|loader|transforms|utils)(?:\.\w+)*\.(\w+)\(", call)
-    return list(dict.fromkeys(through_module or re.findall(r"\.(\w+)\(", call)[:1]))
+    first_method = re.findall(r"^(?:(Batch)|\w+)\.(\w+)\(", call)
+    return list(dict.fromkeys([*through_module, *(name for names in first_method for name in names if name)]))
