@@ -155,17 +155,19 @@ class Trial:
         narrow = self.entry.model(case, cell.dtype, cell.device)
         evaluation = narrow.evaluate(case, parts, autocast=cell.autocast)
         got, roundings = parts_of(evaluation), _ROUNDINGS[precision]
+        # A sum of n terms may be off by n roundings, and is expected to be taken in float32 at the least.
+        tolerance = roundings * EPSILON[precision] + len(case.edges) * case.copies * EPSILON["fp32"]
         moved: list[dict[str, Any]] = []
         what = f"in {cell.name}, against float64 on the whole graph"
         if got.keys() != right.keys():
-            outputs.assert_agree(got, right, roundings * EPSILON[precision], what)
+            outputs.assert_agree(got, right, tolerance, what)
         for name in right:
-            if outputs.difference(got[name], right[name], roundings * EPSILON[precision]):
+            if outputs.difference(got[name], right[name], tolerance):
                 # Ill-conditioned, perhaps: allow what a rounding of every input and weight does to the right value.
                 shifts = [] if moved else [partial(_rounded, EPSILON[precision], way) for way in range(3)]
                 moved += [parts_of(model.evaluate(case, shift=shift)) for shift in shifts]
                 slack = roundings * max(_largest_change(other[name], right[name]) for other in moved)
-                found = outputs.difference(got[name], right[name], roundings * EPSILON[precision], slack)
+                found = outputs.difference(got[name], right[name], tolerance, slack)
                 if found:
                     raise WrongValueError(f"{what}, in {name}: {found}")
         if self.has_gradients and precision != "fp32" and not case.is_hub:
