@@ -29,15 +29,11 @@ def look_up(stack: str) -> dict:
         return json.loads(file.read_text()) if file.exists() else {}
 
 
-def would_show(test: Result, listed: dict, packages: dict[str, str]) -> bool:
-    """Whether this is a test in which the listed report is predicted to show."""
-    module = read_reports()[listed["report"]]
-    path, _, name = test.id.partition("[")[0].rpartition("::")
-    return (
-        Path(path).stem == module.report
-        and name in module.checks
-        and (bool(module.symptoms_for(name, test.cell, packages)))
-    )
+def tests_that_would_show(report: str, run: Run) -> list[Result]:
+    module = read_reports()[report]
+    own = [(test, test.id.partition("::")[2].partition("[")[0]) for test in run.tests if f"/{report}.py::" in test.id]
+    packages = run.stack.packages
+    return [test for test, check in own if check in module.checks and module.symptoms_for(check, test.cell, packages)]
 
 
 def judge(run: Run, answer: dict) -> dict[str, tuple[str, str]]:
@@ -50,7 +46,7 @@ def judge(run: Run, answer: dict) -> dict[str, tuple[str, str]]:
     }
     for listed in answer["reports"]:
         report = listed["report"]
-        tests = [test for test in run.tests if would_show(test, listed, run.stack.packages)]
+        tests = tests_that_would_show(report, run)
         # A test that met another report's bug first never reached this one.
         ran = [test for test in tests if test.outcome not in (results.NOT_RUN, results.KNOWN)]
         symptoms = read_reports()[report].bug.symptoms
