@@ -22,12 +22,11 @@ from gnnrepro.model.errors import BadInput
 from gnnrepro.model.packages import base_version, satisfies
 from gnnrepro.model.suite import ROOT
 from gnnrepro.runner.export.script import script_for
-from gnnrepro.runner.export.subjects import other_faults, subject_of_report
+from gnnrepro.runner.export.subjects import REPORTED, other_faults, subject_of_report
+from gnnrepro.runner.lookup.stack_versions import read_versions
 from gnnrepro.runner.running import run_suite, stack_environment
-from gnnrepro.runner.stacks import conda
 from gnnrepro.runner.stacks.matrix import MATRIX, read_matrix
 from gnnrepro.runner.stacks.preparing import prepare
-from gnnrepro.runner.stacks.recipe import name_in
 from gnnrepro.runner.stacks.sources import read_source
 
 BUG, FIX = "has the bug", "has the fix"
@@ -50,17 +49,16 @@ def timed(action):
 
 def locked_stacks():
     """The packages of each CPU stack. The oldest torch comes first, since it imports fastest."""
-    stacks = {}
-    for name, entry in read_matrix().items():
-        if (lock := entry.lock(conda.platform())) and not entry.recipe.cuda:
-            stacks[name] = {name_in(pin): pin.replace("==", "=").split("=")[1] for pin in (*lock.conda, *lock.pip)}
+    names = [name for name, entry in read_matrix().items() if not entry.recipe.floating and not entry.recipe.cuda]
+    stacks = {name: read_versions(name, MATRIX).exact for name in names}
     return dict(sorted(stacks.items(), key=lambda item: base_version(item[1]["torch"])))
 
 
 def candidates(subject, stacks):
     """The stacks that the record predicts in each role. One without the bug has the fix if it is a newer one."""
-    libraries = dict.fromkeys(subject.module.libraries_for(subject.cell), "")
-    able = {name: has for name, has in stacks.items() if satisfies(has, libraries | dict(subject.module.bug.requires))}
+    bug = subject.module.bug
+    libraries = dict.fromkeys(() if bug.breaks_import else subject.module.libraries_for(subject.cell), "")
+    able = {name: has for name, has in stacks.items() if satisfies(has, libraries | dict(bug.requires))}
     buggy = [name for name in able if any(symptom.applies(able[name]) for symptom in subject.symptoms)]
     ranged = {package for symptom in subject.symptoms for package, ranges in symptom.on.items() if ranges}
 
@@ -140,7 +138,7 @@ def main():
                 if not agrees(role, subjects[key], code, output):
                     disagreements.append((key, name, role, code, output.strip().rpartition("\n")[2]))
                     print(f"{key} on {name}:\n{output}", file=sys.stderr)
-                elif subjects[key].test == "test_reported":
+                elif subjects[key].test == REPORTED:
                     costs.setdefault(name, {})[key] = cost
         print(f"{name}: done, with {tally.total()} scripts run so far", file=sys.stderr, flush=True)
 

@@ -124,12 +124,14 @@ STEP, version, _plain = 10, "mine", "mine"
 FOUR = Path(__file__).parents[2] / "fixtures" / "saved" / "four.txt"
 def main(): return Graph(2, [(0, 1)])
 EARLY = main().in_degrees
+def with_a_word(test): return lambda cell: test(cell, "mine")
 class Holder:
     def get(self, after=ONE): return _more.after(after + 0.5)
 @BUG.xfail
-def test_reported(cell):
-    got = [Holder().get(), cut(0.5), STEP, version, _plain, EARLY, FOUR.read_text()]
-    assert_equal(got, [2, 1, 10, "mine", "mine", [0, 1], "4"])
+@with_a_word
+def test_reported(cell, word):
+    got = [Holder().get(), cut(0.5), STEP, version, _plain, word, EARLY, FOUR.read_text()]
+    assert_equal(got, [2, 1, 10, "mine", "mine", "mine", [0, 1], "4"])
 """
     report(checkout, f"WrongValue({ON})", tests)
     export(checkout)

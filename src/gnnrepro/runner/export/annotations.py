@@ -1,13 +1,25 @@
-"""Taking annotations out. They name types that a script would have to carry, in a syntax that Python 3.7 lacks."""
+"""Taking out what only annotates: types, and the harness's decorators."""
 
 import ast
+import re
 from functools import cache
 
 from gnnrepro.runner.export.editing import blocks, last_line, replaced, segment, with_lines, without
 
+_MARK = re.compile(r"(BUG\.xfail|given_\w+|meets|needs|only)(\(|$)")
+
+
+@cache
+def unmarked(text: str) -> str:
+    for node in reversed(getattr(ast.parse(text).body[0], "decorator_list", [])):
+        if _MARK.match(ast.unparse(node)):
+            text = with_lines(text, node.lineno, last_line(node))
+    return text
+
 
 @cache
 def unannotated(text: str) -> str:
+    """A script would have to carry the types that they name, in a syntax that Python 3.7 lacks."""
     tree = ast.parse(text)
     fields = {member for node in ast.walk(tree) if isinstance(node, ast.ClassDef) for member in node.body}
     statements = [(node, block) for block in blocks(tree) for node in block]

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from gnnrepro.model.errors import CannotTell
 from gnnrepro.runner.export import editing
+from gnnrepro.runner.export.annotations import unmarked
 from gnnrepro.runner.export.fixture_files import UNPACKER, with_fixtures
 from gnnrepro.runner.export.scopes import Use, global_uses
 from gnnrepro.runner.export.sources import SCRIPT_PARTS, Import, Source, Statement, Symbol, is_ours, read_source
-from gnnrepro.runner.export.trimming import GRAPH_KINDS, Facts, trimmed
+from gnnrepro.runner.export.trimming import GRAPH_KINDS, Facts, attributes_read, trimmed
 
 MAIN = "__main__"
 _CELL = Symbol("gnnrepro.harness.cell", "Cell")
@@ -100,7 +101,7 @@ class Linker:
             if module.startswith("gnnrepro"):
                 text = trimmed(statement.text, facts)
             else:
-                text = with_fixtures(_unmarked(statement.text), self.source(module).text, self.root)
+                text = with_fixtures(unmarked(statement.text), self.source(module).text, self.root)
             piece = pieces[module, statement.line] = Piece(module, statement, text)
             piece.references = list(self._references(piece))
             for _, target, _ in piece.references:
@@ -127,7 +128,7 @@ class Linker:
         for piece in self.pieces:
             targets = {reference.target for reference in piece.references}
             kinds |= {target.name for target in targets if target.name in GRAPH_KINDS}
-            attributes |= _attributes_read(piece.text)
+            attributes |= attributes_read(piece.text)
             makes_a_cell = _CELL in targets or re.search(r"(?<!self)\.sampled = |\bsampled=", piece.text)
             if makes_a_cell and piece.module != MAIN:
                 sampled = None
@@ -177,30 +178,3 @@ def _longer(name: str, target: Target) -> str:
 @cache
 def _uses(text: str) -> list[Use]:
     return global_uses(ast.parse(text))
-
-
-@cache
-def _attributes_read(text: str) -> frozenset[str]:
-    """A string may be one too, for `getattr`."""
-    found = set()
-    for node in ast.walk(ast.parse(text)):
-        if (
-            isinstance(node, ast.Attribute)
-            and isinstance(node.ctx, ast.Load)
-            and getattr(node.value, "id", "") != "torch"
-        ):
-            found.add(node.attr)
-        elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Attribute):
-            found.add(node.target.attr)
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            found.add(node.value)
-    return frozenset(found)
-
-
-@cache
-def _unmarked(text: str) -> str:
-    """A test without its decorators, which only annotate it for the harness."""
-    node = ast.parse(text).body[0]
-    if isinstance(node, ast.FunctionDef) and node.name.startswith("test_") and node.decorator_list:
-        return editing.with_lines(text, node.decorator_list[0].lineno, node.lineno - 1)
-    return text

@@ -22,6 +22,23 @@ class Facts(NamedTuple):
     attributes: frozenset[str] = frozenset()  # All that are read, of any object.
 
 
+@cache
+def attributes_read(text: str) -> frozenset[str]:
+    """A string may be one too, for `getattr`."""
+    found = set()
+    for node in ast.walk(ast.parse(text)):
+        match node:
+            case ast.Attribute(value=ast.Name(id="torch")):
+                pass
+            case (
+                ast.Attribute(attr=name, ctx=ast.Load())
+                | ast.AugAssign(target=ast.Attribute(attr=name))
+                | ast.Constant(value=str(name))
+            ):
+                found.add(name)
+    return frozenset(found)
+
+
 def trimmed(text: str, facts: Facts) -> str:
     words = frozenset(re.findall(r"\w+", text))
     # Only the facts that bear on this text, so that other scripts find it in the cache.
