@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module
@@ -50,10 +51,13 @@ _SYNONYMS = {other: word for word, others in _SAME.items() for other in others.s
 
 
 def terms_of(text: str) -> set[str]:
-    """Each name whole, so that `GATConv` finds itself first, and in its parts."""
-    names = set(re.findall(r"\w+", text))
-    words = {name.lower().replace("_", "") for name in names}
-    words |= {part.lower() for name in names for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+\d*", name)}
+    return set().union(*map(_terms_of_name, set(re.findall(r"\w+", text))))
+
+
+@cache
+def _terms_of_name(name: str) -> set[str]:
+    """The name whole, so that `GATConv` finds itself first, and in its parts."""
+    words = {name.lower().replace("_", ""), *map(str.lower, re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+\d*", name))}
     return {_stem(_SYNONYMS.get(word, word)) for word in words - _FILLER_WORDS if len(word) > 1 or word == "0"}
 
 
