@@ -57,6 +57,8 @@ class Checkout:
         shutil.copytree(ROOT / "src", self.root / "src")
         for name in ("conftest.py", "pytest.ini", "matrix.yaml"):
             shutil.copy(ROOT / name, self.root)
+        for name in ("repros", "properties"):  # pytest 7.0 wants each of its `testpaths` to exist.
+            (self.root / name).mkdir()
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")}
         self.env |= {"GNNREPRO_CACHE": str(scratch / "cache"), "PYTEST_XDIST_AUTO_NUM_WORKERS": "0"}
 

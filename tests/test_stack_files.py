@@ -4,6 +4,7 @@ import json
 from datetime import date
 
 import pytest
+from packaging.requirements import Requirement
 
 from gnnrepro.model.errors import BadInput, CannotTell
 from gnnrepro.model.results import read_run
@@ -66,8 +67,6 @@ def test_includes_and_constraints(tmp_path):
         ("torch\n\ufeffdgl\N{NO-BREAK SPACE}==1.1.3", "pip", ("torch", "dgl==1.1.3")),
         ("```text\n\x1b[1mtorch\x1b[0m==2.3.1\n```", "pip", ("torch==2.3.1",)),
         ("Package Version\n------- -------\ntorch   2.3.1\nmine 1 /home/me", "pip", ("torch==2.3.1",)),
-        ("https://a.org/dgl-1.1-py3-none-any.whl", "pip", ("dgl @ https://a.org/dgl-1.1-py3-none-any.whl",)),
-        ("git+https://a.org/b#egg=dgl", "pip", ("dgl @ git+https://a.org/b#egg=dgl",)),
         ("torch\n--pre -i 'https://a.org'", "pip_options", ("--pre", "--index-url https://a.org")),
         ("torch\n--trusted-host a.org --index-url=https://a.org", "pip_options", ("--index-url https://a.org",)),
         ("# Name Version Build Channel\npytorch  2.3.1  cpu_0  pytorch", "channels", ("pytorch", "conda-forge")),
@@ -81,6 +80,12 @@ def test_includes_and_constraints(tmp_path):
 def test_other_ways_to_say_it(tmp_path, text, field, value):
     (tmp_path / "a file").write_text(text, encoding="utf-8")
     assert getattr(read_recipe(tmp_path / "a file"), field) == value
+
+
+@pytest.mark.parametrize("link", ["https://a.org/dgl-1.1-py3-none-any.whl", "git+https://a.org/b#egg=dgl"])
+def test_a_link_that_names_its_package(tmp_path, link):
+    (tmp_path / "file").write_text(link)
+    assert list(map(Requirement, read_recipe(tmp_path / "file").pip)) == [Requirement(f"dgl @ {link}")]
 
 
 def test_a_stack_may_start_from_another(tmp_path):
