@@ -1,5 +1,5 @@
 name: gnnrepro gate
-description: Says whether a pull request's bump of torch, DGL or PyG is safe, by testing its base commit against its head.
+description: Says whether a pull request's bump of torch, DGL or PyG is safe, by testing its base against its merge.
 inputs:
   stack:
     description: A requirements or conda file, or a folder with a uv or Poetry lock, relative to the repository's top.
@@ -9,30 +9,27 @@ inputs:
   waivers:
     description: A waivers file.
   only:
-    description: The APIs that you use, separated by spaces.
+    description: The APIs that you use, separated by spaces or lines.
 runs:
   using: composite
   steps:
-    - if: ${{ !github.event.pull_request }}
+    # pull_request_target would check out the base, and would run a stranger's packages beside the secrets.
+    - if: ${{ github.event_name != 'pull_request' }}
       shell: bash
-      run: echo "::error::The gate compares a pull request's base with its head, and this event is none." && exit 2
-    - uses: actions/checkout@v4
+      run: echo "::error::The gate runs on the pull_request event only." && exit 2
+    # The merge, whose first parent is the base. The branch's own head lacks any bump that the base has had since.
+    - uses: actions/checkout@v5
       with:
-        ref: ${{ github.event.pull_request.base.sha }}
-        path: .gnnrepro/base
+        path: .gnnrepro
+        fetch-depth: 2
         persist-credentials: false
-    - uses: actions/checkout@v4
-      with:
-        ref: ${{ github.event.pull_request.head.sha }}
-        path: .gnnrepro/head
-        persist-credentials: false
-    - uses: actions/setup-python@v5
+    - uses: actions/setup-python@v6
       id: python
       with:
         python-version: "3.12"
         update-environment: false
     - shell: bash
-      working-directory: .gnnrepro/head
+      working-directory: .gnnrepro
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         STACK: ${{ inputs.stack }}
@@ -40,11 +37,15 @@ runs:
         WAIVERS: ${{ inputs.waivers }}
         ONLY: ${{ inputs.only }}
       run: |
-        "$PYTHON" -m venv ../tool && ../tool/bin/pip install -q "$GITHUB_ACTION_PATH"
-        options=(${TESTS:+"--tests=$TESTS"} ${WAIVERS:+"--waivers=$WAIVERS"})
-        read -ra apis <<< "$ONLY"
+        work=$(mktemp -d "$RUNNER_TEMP/gnnrepro.XXXXXX")
+        git worktree add --quiet --detach "$work/base" HEAD^1
+        "$PYTHON" -m venv "$work/tool"
+        "$work/tool/bin/python" -m pip install -q "$GITHUB_ACTION_PATH"
+        options=(--markdown "$work/verdict.md" ${TESTS:+"--tests=$TESTS"} ${WAIVERS:+"--waivers=$WAIVERS"})
+        read -ra apis <<< "${ONLY//[$'\n\r,']/ }"
         for api in "${apis[@]}"; do options+=("--only=$api"); done
         code=0
-        ../tool/bin/gnnrepro gate "../base/$STACK" "./$STACK" "${options[@]}" --markdown ../verdict.md || code=$?
-        if [ -f ../verdict.md ]; then cat ../verdict.md >> "$GITHUB_STEP_SUMMARY"; fi
+        "$work/tool/bin/gnnrepro" gate "$work/base/$STACK" "./$STACK" "${options[@]}" || code=$?
+        # GitHub drops a summary of more than 1 MiB.
+        if [ -f "$work/verdict.md" ]; then head -c 1000000 "$work/verdict.md" >> "$GITHUB_STEP_SUMMARY"; fi
         exit "$code"
