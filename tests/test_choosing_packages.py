@@ -20,12 +20,13 @@ def own_cache(tmp_path, monkeypatch):
 
 
 def channel(folder, **subdirs):
-    """Each subdir lists `name=version`."""
-    for subdir, pins in {"noarch": [], **subdirs}.items():
-        records = {
-            f"{name}-{version}-0.conda": {"name": name, "version": version, "build": "0", "build_number": 0}
-            for name, version in (pin.split("=") for pin in pins)
-        }
+    """Each subdir lists `name=version`, with what it depends on after spaces."""
+    for subdir, packages in {"noarch": [], **subdirs}.items():
+        records = {}
+        for pin, *depends in map(str.split, packages):
+            name, version = pin.split("=")
+            record = {"name": name, "version": version, "build": "0", "build_number": 0, "depends": depends}
+            records[f"{name}-{version}-0.conda"] = record
         (folder / subdir).mkdir(parents=True)
         (folder / subdir / "repodata.json").write_text(json.dumps({"packages": {}, "packages.conda": records}))
     return folder.as_uri()
@@ -55,10 +56,10 @@ def test_the_default_gives_way_to_a_stack_without_dgl():
     assert not recipe.conda and {line.partition("==")[0] for line in recipe.pip} == {"torch", "torch-geometric"}
 
 
-def test_a_pinned_build_is_found_behind_another_channel(tmp_path):
+def test_a_dependency_is_found_behind_another_channel(tmp_path):
     first = channel(tmp_path / "first", noarch=["python=3.11", "ffmpeg=4"])
-    second = channel(tmp_path / "second", noarch=["ffmpeg=6"])
-    assert conda.can_solve(Recipe("3.11", ("ffmpeg=6=0",), channels=(first, second)))
+    second = channel(tmp_path / "second", noarch=["ffmpeg=6", "dgl=2 ffmpeg>=5"])
+    assert conda.can_solve(Recipe("3.11", ("dgl",), channels=(first, second)))
     assert not conda.can_solve(Recipe("3.11", ("ffmpeg=5",), channels=(first, second)))
 
 

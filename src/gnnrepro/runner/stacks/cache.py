@@ -120,4 +120,5 @@ def _locked(key: str, name: str) -> Iterator[None]:
         finally:
             lock.release()
     except OSError as error:
-        raise CannotTell(f"{cache_folder()}: {error.strerror}. Set GNNREPRO_CACHE to use another folder.") from None
+        cause = f"{name}: cannot be written to {cache_folder()}: {error.strerror}"
+        raise CannotTell(f"{cause}. Set GNNREPRO_CACHE to use another folder.") from None

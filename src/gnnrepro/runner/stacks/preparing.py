@@ -112,16 +112,10 @@ def _has_builds(entry: Entry, platform: str) -> bool:
     if entry.lock_file(platform).exists() or conda.can_solve(entry.recipe, lasting=True):
         return True
     assert entry.fallback
-    kept = set(map(name_in, (*entry.fallback.recipe.conda, *entry.fallback.recipe.pip)))
-    lost = [
-        name
-        for name in map(name_in, (*entry.recipe.conda, *entry.recipe.pip))
-        if name in LIBRARIES and name not in kept
-    ]
-    untested = f" What needs {' or '.join(lost)} is not run." if lost else ""
-    progress(
-        f"{entry.name}: its packages have no build for {platform}, so {entry.fallback.name} takes its place.{untested}"
-    )
+    had, kept = ({name_in(line) for line in (*its.recipe.conda, *its.recipe.pip)} for its in (entry, entry.fallback))
+    lost = " or ".join(name for name in LIBRARIES if name in had - kept)
+    notice = f"{entry.name}: its packages have no build for {platform}, so {entry.fallback.name} takes its place."
+    progress(f"{notice} What needs {lost} is not run." if lost else notice)
     return False
 
 
@@ -132,9 +126,8 @@ def _with_python(name: str, recipe: Recipe) -> Recipe:
     if recipe.conda:
         return replace(recipe, python="3")
     question = ["python", conda.platform(), sys.version_info.minor, recipe.digest]
-    return replace(
-        recipe, python=remembered(f"the stack {name}", question, lambda: _python_for(name, recipe), lasting=True)
-    )
+    python = remembered(f"the stack {name}", question, lambda: _python_for(name, recipe), lasting=True)
+    return replace(recipe, python=python)
 
 
 def _python_for(name: str, recipe: Recipe) -> str:
