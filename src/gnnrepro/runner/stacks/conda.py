@@ -119,7 +119,7 @@ async def _solve(recipe: Recipe, locked: Sequence[str]) -> list[rattler.RepoData
         gateway=_gateway(),
         platforms=_subdirs(),
         virtual_packages=virtual,
-        # As conda has it. rattler would hide the build that a dependency needs if an earlier channel had any of that name.
+        # As conda has it. rattler would hide a dependency's build if an earlier channel had any of that name.
         channel_priority=rattler.ChannelPriority.Flexible,
         locked_packages=await _search(recipe.prefer.conda, recipe) if recipe.prefer.conda else None,
     )
