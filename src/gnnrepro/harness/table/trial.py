@@ -28,7 +28,7 @@ CHECKS = ("value", "gradient", "second_derivative", "unchanged", *INVARIANCES, *
 # Checks run in float64, and are held to float32, to which the libraries round some terms such as degrees.
 _TOLERANCE = 128 * EPSILON["fp32"]
 _ROUNDINGS = {"fp32": 128, "fp16": 8, "bf16": 8, "amp": 8}
-_NO_FLOAT64 = re.compile(r"\b(Double|double|float64|mixed dtype)\b")
+_NO_FLOAT64 = re.compile(r"\b(Double|double|float64|mixed dtype|must have the same dtype)\b")
 
 
 class Trial:
