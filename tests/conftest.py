@@ -33,12 +33,16 @@ def metadata(name, version):
 class Venv:
     """Sees our pytest and Hypothesis, and whatever `install` puts in it."""
 
-    def __init__(self, path):
-        venv.create(path, symlinks=os.name != "nt")
+    def __init__(self, path, over=None):
+        """With `over`, it sees what that Python has instead."""
+        if over:
+            subprocess.run([over, "-m", "venv", "--without-pip", "--system-site-packages", path], check=True)
+        else:
+            venv.create(path, symlinks=os.name != "nt")
         self.path = path
         self.python = path / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
         (self.site,) = path.glob("**/site-packages")
-        (self.site / "tools.pth").write_text(sysconfig.get_path("purelib"))
+        (self.site / "tools.pth").write_text("" if over else sysconfig.get_path("purelib"))
 
     def install(self, name, version, source=""):
         (self.site / f"{name}.py").write_text(source)
@@ -62,9 +66,9 @@ class Checkout:
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")}
         self.env |= {"GNNREPRO_CACHE": str(scratch / "cache"), "PYTEST_XDIST_AUTO_NUM_WORKERS": "0"}
 
-    def venv(self, name="venv", torch="2.0.0", patch=""):
+    def venv(self, name="venv", torch="2.0.0", patch="", over=None):
         """`patch` is appended to the stand-in torch."""
-        made = Venv(self.scratch / name)
+        made = Venv(self.scratch / name, over)
         return made.install("torch", torch, TORCH + textwrap.dedent(patch)) if torch else made
 
     def write(self, path, source):

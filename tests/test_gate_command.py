@@ -2,11 +2,17 @@
 
 import json
 import os
+import shlex
 import subprocess
 import textwrap
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from uv import find_uv_bin
+
+from gnnrepro.model.results import Result, Run, StackInfo
+from gnnrepro.runner.gate import baselines
 
 RAISING = "def double(number):\n    raise ValueError('too big')"
 UNIMPORTABLE = "raise OSError('undefined symbol: x')"
@@ -182,3 +188,41 @@ def test_a_layer_keeps_a_patched_library_that_lies_outside_site_packages(suite):
     wrapper.write_text(f'#!/bin/sh\nPYTHONPATH="{suite.scratch}/elsewhere" exec "{plain.python}" "$@"')
     wrapper.chmod(0o755)
     assert suite.gate(plain, wrapper, "--with", "extra==1.0").returncode == 1
+
+
+def test_the_candidate_loads_the_files_that_the_baseline_saved(suite):
+    saving = """
+    def test_file(cell):
+        path = saved_file("number", lambda to: open(to, "w").write(torch.FORMAT))
+        assert_equal(open(path).read(), torch.FORMAT)
+    """
+    suite.properties("torch/saved_files", saving)
+    old, new = suite.venv("old", patch="FORMAT = 'a'"), suite.venv("new", patch="FORMAT = 'b'")
+    assert suite.pytest(new).returncode == 0
+    (finding,) = suite.gate(old, new).verdict["blocking"]
+    assert finding["repeated"] and "got 'a'" in finding["summary"]
+    assert suite.gnnrepro(*shlex.split(finding["rerun"])[1:]).returncode == 1
+
+
+def test_your_tests_can_import_the_harness(suite):
+    mine = "import gnnrepro.harness\ndef test_it():\n    assert 'checkout' not in gnnrepro.__file__"
+    (suite.scratch / "test_mine.py").write_text(mine)
+    assert suite.gate(suite.venv("old"), suite.venv("new"), "--tests", "test_mine.py").returncode == 0
+
+
+def test_only_a_stack_that_we_built_has_its_run_kept(tmp_path):
+    saved = tmp_path / "saved"
+    stack = SimpleNamespace(name="s", ours=True, python=tmp_path / "stacks" / "key" / "folder" / "bin" / "python")
+    run = Run(StackInfo("s"), [Result("a", "passed")], finished=True)
+    saved.mkdir()
+    (saved / "file").write_text("saved")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GNNREPRO_CACHE", str(tmp_path))
+        for unsound in (replace(run, finished=False), replace(run, tests=[Result("a", "hung")])):
+            baselines.remember(stack, unsound, saved)
+            assert baselines.recall(stack, tmp_path / "into") is None
+        baselines.remember(stack, run, saved)
+        assert baselines.recall(stack, tmp_path / "into") == run and (tmp_path / "into" / "file").exists()
+        assert baselines.recall(SimpleNamespace(**{**vars(stack), "ours": False}), tmp_path / "into") is None
+        patch.setattr(baselines, "suite_hash", lambda: "another suite")
+        assert baselines.recall(stack, tmp_path / "into") is None

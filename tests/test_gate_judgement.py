@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from gnnrepro.model.results import Result, Run, StackInfo
+from gnnrepro.model.snapshots import Snapshot
 from gnnrepro.runner.documents import Item, as_markdown
 from gnnrepro.runner.gate.changes import Change, Effect, changes_between
 from gnnrepro.runner.gate.findings import group
@@ -153,3 +154,29 @@ def test_text_stays_text_in_markdown():
         "  - Input: ``` a `` b <i> ```",
         *("    ````", "    ```", "    ````"),
     ]
+
+
+SNAPSHOT = Snapshot("directed", "lin.weight:2x3 eps=1", "7x2", "1.5 10 -2 20")
+
+
+@pytest.mark.parametrize(
+    ("now", "said"),
+    [
+        ({}, None),
+        ({"numbers": "1.50001 10 -2 20"}, None),
+        ({"numbers": "1.5 10"}, None),  # The gradient raised, which the test itself reports.
+        ({"numbers": "1.51 10 -2 20"}, "the output was 1.5, and is 1.51"),
+        ({"numbers": "1.5 10 nan nan"}, "the inputs' gradient was -2"),
+        ({"numbers": "9 10 -2 20", "bugs": "a!"}, None),
+        ({"shapes": "7x1"}, "were 7x2, and are 7x1"),
+        ({"weights": "lin.weight:3x2 eps=1", "bugs": "a!"}, "of another shape: lin.weight"),
+        ({"weights": "lin.weight:2x3 bias:2"}, "unexpected: eps; missing: bias"),
+        ({"case": "another"}, "Layer(option) is absent"),
+    ],
+)
+def test_a_snapshot_that_differs_blocks(now, said):
+    notes = ["Layer(option) is absent"] if "case" in now else []
+    before, after = result("passed", snapshots=[SNAPSHOT]), result("passed", snapshots=[SNAPSHOT._replace(**now)])
+    after.notes = notes
+    blocking = [change.after for change in changes_between(run(before), run(after)) if change.effect.blocks]
+    assert [(test.id, said in test.message) for test in blocking] == ([(f"saved:{TEST}", True)] if said else [])

@@ -78,6 +78,8 @@ def _run_once(
             plan, {"log": str(log), "wanted": None if wanted is None else own_ids(wanted), "done": own_ids(done)}
         )
         shutil.copy(PACKAGE / "harness" / "user_tests_plugin.py", scratch / f"{_PLUGIN}.py")
+        # For `check_layer`, which the stack need not have installed.
+        shutil.copytree(PACKAGE, scratch / "gnnrepro", ignore=shutil.ignore_patterns("runner", "suite", "__pycache__"))
         env = stack_environment(stack) | {"PYTHONPATH": name, "GNNREPRO_PLAN": str(plan)}
         command: list[str | Path] = [stack.python, "-m", "pytest", tests, "-p", _PLUGIN, "--maxfail=0"]
         command += ["--continue-on-collection-errors", "-o", f"cache_dir={scratch / 'cache'}"]

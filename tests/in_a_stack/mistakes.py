@@ -1,0 +1,114 @@
+"""Each check of the table catches a mistake of its kind. tests/test_table.py runs this with a real torch."""
+
+import pytest
+import torch
+
+from gnnrepro.harness import NotRun
+from gnnrepro.harness.table import WIDTH, Case, check_layer, dense
+
+
+def sums(g, messages):
+    return messages.new_zeros(g.num_dst, *messages.shape[1:]).index_add(0, g.dst, messages)
+
+
+def right(layer, g):
+    return sums(g, layer(g.x)[g.src] * g.w[:, None])
+
+
+def reference(p, g):
+    return dense.adjacency(g, g.w) @ (g.x @ p["weight"].t() + p["bias"])
+
+
+def check(call, **fields):
+    check_layer(lambda: torch.nn.Linear(WIDTH, 2), call, **{"examples": 0, **fields})
+
+
+class Square(torch.autograd.Function):
+    """Its gradient is right, and is cut off from the input."""
+
+    @staticmethod
+    def forward(context, x):
+        context.x = x.detach()
+        return x * x
+
+    @staticmethod
+    def backward(context, gradient):
+        return 2 * context.x * gradient
+
+
+def maximum(g, share):
+    """A column's maximum, whose gradient goes to each tie in full, or is shared among them."""
+    ties = (g.x == g.x.max(0)[0]).to(g.dtype)
+    spread = (g.x * ties).sum(0) / (ties.sum(0) if share else 1)
+    return spread + (g.x.max(0)[0] - spread).detach()
+
+
+def one_by_one(g, messages):
+    out = messages.new_zeros(g.num_dst, messages.shape[1])
+    for edge, (_, v) in enumerate(g.edges):
+        out[v] += messages[edge]
+    return out
+
+
+MISTAKES = [
+    ("value", lambda layer, g: right(layer, g) * 1.001, {"reference": reference}),
+    ("value", lambda layer, g: sums(g, g.x[g.src]) / sums(g, torch.ones_like(g.e)), {}),
+    ("value", lambda layer, g: g.x.exp() / g.x.exp().sum(1, keepdim=True), {}),
+    ("value", lambda layer, g: g.x[:-1], {}),
+    ("gradient", lambda layer, g: sums(g, layer(g.x)[g.src] * g.w.detach()[:, None]), {}),
+    ("gradient", lambda layer, g: g.x @ layer.weight.t() + layer.bias.detach(), {}),
+    ("gradient", lambda layer, g: maximum(g, share=False), {"rows": "all"}),
+    ("gradient", lambda layer, g: (g.x - g.x).sqrt(), {}),
+    ("second_derivative", lambda layer, g: Square.apply(g.x), {}),
+    ("relabel", lambda layer, g: g.x.cumsum(0), {}),
+    ("reorder", lambda layer, g: sums(g, g.e.cumsum(0)), {}),
+    ("batch", lambda layer, g: g.x - g.x.mean(0), {}),
+    ("unchanged", lambda layer, g: g.x.mul_(2), {}),
+    ("strided", lambda layer, g: g.x.as_strided(g.x.shape, (WIDTH, 1)), {}),
+    ("precision", lambda layer, g: (g.x + 1e5) - 1e5, {"exempt": {"gradient": "It is as noisy."}}),
+    ("precision", lambda layer, g: g.x @ torch.ones(WIDTH, 1), {"cells": ["cpu-bf16"]}),
+    (
+        "precision",
+        lambda layer, g: one_by_one(g, g.w[:, None]),
+        {"cells": ["cpu-bf16"], "where": lambda case: case.is_hub},
+    ),
+    ("sampled", lambda layer, g: sums(g, sums(g, g.x[g.src])[g.src]), {"local": True, "cells": ["cpu-fp32-sampled"]}),
+    ("SparseTensor", lambda layer, g: g.x * torch.is_tensor(g.adjacency), {"formats": ["SparseTensor"]}),
+]
+
+
+@pytest.mark.parametrize(("caught_by", "call", "fields"), MISTAKES)
+def test_a_mistake_is_caught_by_the_check_for_it(caught_by, call, fields):
+    with pytest.raises(AssertionError, match=f"^{caught_by} failed"):
+        check(call, **fields)
+
+
+def test_what_is_right_passes_in_every_cell():
+    check(right, reference=reference, local=True, bipartite=True, cells=["cpu"], examples=10)
+
+
+@pytest.mark.parametrize("call", [lambda layer, g: maximum(g, share=True), lambda layer, g: g.x.max(0)[0].relu()])
+def test_any_valid_subgradient_passes(call):
+    check(call, rows="all")
+
+
+def test_types_are_split_and_joined_without_loss():
+    def by_relation(layer, g):
+        out = {kind: torch.zeros_like(rows) for kind, rows in g.typed.x.items()}
+        for (source, _, destination), (src, dst) in g.typed.edge_index.items():
+            out[destination] = out[destination].index_add(0, dst, g.typed.x[source][src])
+        return g.typed.join_nodes(out)
+
+    check(by_relation, reference=lambda p, g: dense.adjacency(g) @ g.x, local=True, examples=10)
+
+
+def test_a_case_of_ones_own_is_tried_and_printed():
+    case = Case(30, [(29, 0)])
+    with pytest.raises(AssertionError, match=r"Input: Case\(30, \[\(29, 0\)\]\)"):
+        check(lambda layer, g: g.x / (g.num_nodes != 30), cases=[case])
+
+
+@pytest.mark.parametrize("fields", [{"cells": ["sampled"]}, {"where": lambda case: False}])
+def test_checking_nothing_is_no_pass(fields):
+    with pytest.raises(NotRun):
+        check(right, **fields)
