@@ -6,36 +6,17 @@ PYTHON is the interpreter that imports torch: the default stack's if none is giv
 all meet the same load, and each figure is a median. Needs Linux or macOS.
 """
 
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
+
+from measuring import GNNREPRO, Cost, cost_of
 
 ROOT = Path(__file__).parents[1]
 TRACEBACK = ROOT / "tests" / "tracebacks" / "prefetch_feature_requires_grad.txt"
-GNNREPRO = [sys.executable, "-m", "gnnrepro"]
 ROUNDS = 5
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    megabytes: float
-
-
-def cost_of(command: list) -> Cost:
-    started = time.perf_counter()
-    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"{command} exited with {process.returncode}")
-    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak)
 
 
 def default_python() -> str:

@@ -33,7 +33,8 @@ def multiplied(path: str, copies: int) -> str:
     run = json.loads(Path(path).read_text(encoding="utf-8"))
     imports = [test for test in run["tests"] if ".py::" not in test["id"]]
     run["tests"] = imports + [
-        test | {"id": test["id"].replace(".py::", f"_{copy}.py::"), "report": test["report"] and f"{test['report']}_{copy}"}
+        test
+        | {"id": test["id"].replace(".py::", f"_{copy}.py::"), "report": test["report"] and f"{test['report']}_{copy}"}
         for test in run["tests"]
         if test["id"].startswith("repros/")
         for copy in range(copies)

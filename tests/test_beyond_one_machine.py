@@ -8,7 +8,6 @@ from contextlib import ExitStack
 import pytest
 
 
-
 @pytest.fixture
 def suite(checkout):
     right = "".join(f"def test_{n}(cell):\n    assert_equal(torch.double({n}), {2 * n})\n" for n in range(8))

@@ -7,7 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from gnnrepro.harness.cases import Case
+from gnnrepro.harness.execution import parse_input
 from gnnrepro.model.errors import BadInput
+from gnnrepro.model.findings import read_finding
 from gnnrepro.model.results import Result, StackInfo, read_run, write_run
 from gnnrepro.runner.gate.waivers import read_waivers
 from gnnrepro.runner.nightly.nights import read_night
@@ -26,6 +29,7 @@ def read_lock(path):
 READERS = {
     "results.json": read_run,
     "merged.json": read_night,
+    "finding.json": read_finding,
     LOCK: read_lock,
     "matrix.yaml": read_matrix,
     "waivers.yaml": read_waivers,
@@ -43,6 +47,13 @@ def test_results_and_a_merged_night():
     assert run.tests[0] == Result(TEST, "failed", "", "is 1, and should be 2", "wrong_value", "Graph(2, [(0, 1)])")
     assert (run.finished, run.suite, run.seed) == (True, "0123456789abcdef", 7)
     assert read_night(SAMPLES / "merged.json")["before"].tests[0] == Result(TEST, "passed", seconds=0.5)
+
+
+def test_a_finding_and_its_input():
+    finding = read_finding(SAMPLES / "finding.json")
+    case = Case(3, [(0, 1)], [2, 1], "ties", {"improved": True}, seed=4, check="value")
+    assert (parse_input(finding.graph), repr(case)) == (case, finding.graph)
+    assert (finding.seed, finding.stack.packages) == (7, {"torch": "2.3.1"})
 
 
 def test_a_matrix_and_its_lock():

@@ -158,6 +158,8 @@ def run_from_json(data: Any, path: Path) -> Run:
         for test in run.tests:
             if test.outcome not in OUTCOMES:
                 raise ValueError(f"{test.id} has the unknown outcome `{test.outcome}`")
+            if not 0 <= test.seconds < float("inf"):
+                raise ValueError(f"{test.id} took {test.seconds} seconds")
             for snapshot in test.snapshots:
                 snapshot.sums()
         for test_id, count in Counter(test.id for test in run.tests).most_common(1):

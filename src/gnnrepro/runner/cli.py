@@ -23,7 +23,7 @@ COMMANDS = {
     "report": "write a static site from results",
     "merge": "join the shards of one stack into one results file",
     "nightly": "the steps of the nightly matrix",
-    "stacks": "list, size, lock and remove stacks",
+    "stacks": "list, fetch, lock and remove stacks",
 }
 _INTERRUPTED = 130
 

@@ -9,8 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-import psutil
-
 from gnnrepro.model.errors import CannotTell
 
 Command = Sequence[str | Path]
@@ -78,6 +76,8 @@ def _start(
 def _end_tree(process: subprocess.Popen[bytes]) -> None:
     if process.poll() is not None:
         return
+    import psutil  # Here, since a look-up starts sooner without it.
+
     tree: list[psutil.Process] = []
     try:
         with suppress(psutil.NoSuchProcess):
