@@ -1,16 +1,19 @@
 """`GCN2Conv` adds 1 to every output, and never trains its bias.
 
-The layer adds the constructor's flag, `True`, in place of the parameter.
+The layer adds the constructor's flag, `True`, in place of the parameter. With `bias=False` it cannot be built at all.
 """
 
 import dgl
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import Graph, assert_close, given_graphs, meets, on_dgl
+from gnnrepro import Bug, Raises, WrongValue
+from gnnrepro.harness import Graph, assert_close, assert_equal, given_graphs, meets, on_dgl, only
 
 BUG = Bug(
     source="dmlc/dgl#4303",
-    symptoms=[WrongValue(on={"dgl": ">=0.7,<0.9.1"})],
+    symptoms=[
+        WrongValue(on={"dgl": ">=0.7,<0.9.1"}),
+        Raises("AttributeError", r"no attribute 'zero_'", on={"dgl": ">=0.7,<0.9.1"}, label="no bias"),
+    ],
     workaround="Subtract the layer's output for zero inputs, add conv.bias, and apply any activation after that.",
     apis=["dgl.nn.GCN2Conv"],
     fix="dmlc/dgl#4310",
@@ -39,6 +42,12 @@ def test_reported(cell):
 @given_graphs()
 def test_any_graph(cell, graph):
     check(graph, cell)
+
+
+@BUG.xfail("no bias")
+@only(fp32="It fails before it computes.")
+def test_without_a_bias(cell):
+    assert_equal(cell.place(dgl.nn.GCN2Conv(2, layer=1, bias=False)).bias is None, True, "whether it has no bias")
 
 
 @meets("graph_conv_float32_norm")

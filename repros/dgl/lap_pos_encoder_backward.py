@@ -1,0 +1,39 @@
+"""Backward through `LapPosEncoder("DeepSet", ...)` always fails, so it cannot be trained.
+
+It zeroes the padding in place, in the output of a ReLU, which autograd needs.
+"""
+
+import dgl
+import torch
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import assert_close
+
+BUG = Bug(
+    source="Found by this suite",
+    unreported=True,
+    symptoms=[Raises("RuntimeError", r"modified by an inplace operation.*ReluBackward", on={"dgl": ">=1.1"})],
+    workaround="Have a forward hook on its pe_encoder return a clone of the output.",
+    apis=["dgl.nn.LapPosEncoder"],
+    only={"fp32": "It casts its input to float32.", "full": "It takes no graph."},
+    confirmed={"dgl": "1.1.3 2.3.0"},
+)
+
+
+def check(cell, hooked):
+    encoder = cell.place(dgl.nn.LapPosEncoder("DeepSet", num_layer=1, k=1, dim=1))
+    for weight in encoder.parameters():
+        torch.nn.init.ones_(weight)
+    if hooked:
+        encoder.pe_encoder.register_forward_hook(lambda module, inputs, output: output.clone())
+    encoder(eigvals=cell.tensor([[2]]), eigvecs=cell.tensor([[3]])).sum().backward()
+    assert_close(encoder.linear.weight.grad, [[3, 2]], cell, "the gradient")
+
+
+@BUG.xfail
+def test_reported(cell):
+    check(cell, hooked=False)
+
+
+def test_workaround(cell):
+    check(cell, hooked=True)

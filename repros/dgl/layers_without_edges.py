@@ -1,0 +1,67 @@
+"""`PNAConv`, `DGNConv`, `AtomicConv` and `GatedGraphConv` fail on a graph without edges, such as a lone atom.
+
+No reducer of their own is then called, so its field is missing. `GatedGraphConv` takes the minimum of no edge types.
+"""
+
+import dgl
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import Graph, assert_equal, needs, on_dgl
+
+BUG = Bug(
+    source="Found by this suite",
+    unreported=True,
+    related=["dmlc/dgl#1504"],
+    symptoms=[
+        Raises("KeyError", r"h_neigh", on={"dgl": ">=0.6"}),
+        Raises("RuntimeError", r"cannot reshape tensor of 0 elements", on={"dgl": ">=0.6"}, label="atomic"),
+        Raises("RuntimeError", r"min\(\): Expected reduction dim", on={"dgl": ">=0.6"}, label="gated"),
+    ],
+    workaround="Batch the graph with one that has an edge, and drop that one's rows.",
+    apis=["dgl.nn.GatedGraphConv"],
+    requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
+    only={"fp32": "It fails before it computes.", "full": "These layers do not take blocks."},
+    confirmed={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3 2.3.0"},
+)
+
+
+def pna(cell, g):
+    return cell.place(dgl.nn.PNAConv(2, 2, ["sum"], ["identity"], delta=1))(g, g.ndata["x"])
+
+
+def atomic(cell, g):
+    conv = dgl.nn.AtomicConv(*[cell.tensor([1, 2]) for _ in range(3)])
+    return conv(g, g.ndata["x"][:, :1], g.edata["w"][:, None])
+
+
+def gated(cell, g):
+    return cell.place(dgl.nn.GatedGraphConv(2, 2, n_steps=1, n_etypes=2))(
+        g, g.ndata["x"], cell.ids([0] * g.num_edges())
+    )
+
+
+def check(cell, layer, *others):
+    g = dgl.batch([on_dgl.whole(graph, cell) for graph in (Graph(2, []), *others)])
+    assert_equal(layer(cell, g)[:2].shape, [2, 2], "the shape")
+
+
+@BUG.xfail
+@needs("dgl.nn.PNAConv")
+def test_reported(cell):
+    check(cell, pna)
+
+
+@BUG.xfail("atomic")
+def test_atomic(cell):
+    check(cell, atomic)
+
+
+@BUG.xfail("gated")
+def test_gated(cell):
+    check(cell, gated)
+
+
+@needs("dgl.nn.PNAConv")
+def test_workaround(cell):
+    for layer in (pna, atomic, gated):
+        check(cell, layer, Graph(2, [(0, 1)]))
