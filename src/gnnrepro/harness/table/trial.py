@@ -167,6 +167,8 @@ class Trial:
                 shifts = [] if moved else [partial(_rounded, EPSILON[precision], way) for way in range(3)]
                 moved += [parts_of(model.evaluate(case, shift=shift)) for shift in shifts]
                 slack = roundings * max(_largest_change(other[name], right[name]) for other in moved)
+                if case.is_hub and name not in centre.outputs:  # Its terms may cancel, as they do behind a softmax.
+                    slack += tolerance * max(map(outputs.scale_of, right.values()))
                 found = outputs.difference(got[name], right[name], tolerance, slack)
                 if found:
                     raise WrongValueError(f"{what}, in {name}: {found}")

@@ -27,9 +27,10 @@ class Weights(Dict[Any, Any]):
 
 def layout_of(layer: Any) -> str:
     """As `Snapshot.weights` has it. Statistics are set like weights; other buffers are constants of the layer."""
-    words = []
+    # PyG 2.3 detaches a `Linear`'s weights even under `keep_vars`, so they are told by their memory.
+    words, weights = [], {weight.data_ptr() for weight in layer.parameters()}
     for name, tensor in _tensors(layer).items():
-        is_set = isinstance(tensor, torch.nn.Parameter) or name.endswith(("running_mean", "running_var"))
+        is_set = tensor.data_ptr() in weights or name.endswith(("running_mean", "running_var"))
         shape = "x".join(map(str, tensor.shape))
         words.append(f"{_spelt(name)}{':' if is_set and tensor.is_floating_point() else '='}{shape}")
     return " ".join(words)
