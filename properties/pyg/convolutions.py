@@ -1,52 +1,187 @@
-"""PyG's convolutions that weigh their neighbours by the graph alone."""
+"""PyG's convolutions that take one hop, and weigh their neighbours by the graph alone."""
 
 import torch
 from torch_geometric import nn
 
 from gnnrepro.harness.table import WIDTH, Entry, Meets, dense, each
+from properties.pyg._layers import (
+    EVERY_FORMAT,
+    MATRICES,
+    UNEQUAL,
+    cache_fits,
+    features,
+    gcn_matrix,
+    of_destinations,
+    perceived,
+    perceptron,
+    sized,
+    sources_alone,
+    unit,
+    weighted_call,
+)
+from properties.pyg._shared_bugs import EXTREME_OF_ZERO, WEIGHT_GRADIENT, loop_bugs
 
-SPARSE = ["SparseTensor", "sparse_coo", "sparse_csr", "EdgeIndex"]
+MEETS = [EXTREME_OF_ZERO, WEIGHT_GRADIENT]
 
 
 def gcn(p, g, weighted=False, improved=False, add_self_loops=True, normalize=True):
-    """Kipf and Welling. A node that has a loop keeps it, and gets no other."""
-    a = dense.adjacency(g, g.w if weighted else None)
-    if normalize:
-        a = dense.symmetric(a + torch.diag((a.diag() == 0) * (2.0 if improved else 1.0)) * add_self_loops)
+    a = gcn_matrix(g, g.w if weighted else None, add_self_loops, normalize, 2.0 if improved else 1.0)
     return a @ p.linear("lin", g.x) + p.get("bias", 0)
 
 
 GCNConv = Entry(
     "torch_geometric.nn.GCNConv",
-    make=lambda **options: nn.GCNConv(WIDTH, 4, **options),
-    call=lambda conv, g, weighted=False: conv(g.x, *g.weighted(g.w if weighted else None)),
+    make=sized("GCNConv"),
+    call=weighted_call,
     reference=gcn,
     options=[
-        *each(weighted=[True], improved=[True], add_self_loops=[False], bias=[False]),
+        {"improved": True},
         {"improved": True, "weighted": True},
+        {"add_self_loops": False, "bias": False, "in_channels": -1},
         {"normalize": False, "add_self_loops": False, "weighted": True},
+        {"cached": True, "weighted": True},
     ],
-    formats=SPARSE,
+    formats=EVERY_FORMAT,
     meets=[
         Meets("gcn_improved_ignored", when=lambda case: case.option("improved") and not case.option("weighted")),
-        Meets("gcn_sparse_doubles_self_loops", when=lambda case: case.has_self_loops, checks=SPARSE[1:3]),
+        *loop_bugs(),
     ],
+    where=cache_fits,
+)
+
+GCNConv_reversed = Entry(
+    "torch_geometric.nn.GCNConv",
+    make=sized("GCNConv", flow="target_to_source"),
+    call=lambda conv, g: conv(g.x, g.edge_index.flip(0), g.w),
+    reference=lambda p, g: gcn(p, g, weighted=True),
+    only={"fp32": "Only the direction differs from GCNConv's entry."},
+    meets=loop_bugs(),
 )
 
 
-def sage(p, g, aggr="mean", normalize=False, project=False, root_weight=True):
+def sage(p, g, aggr="mean", normalize=False, project=False, root_weight=True, alone=False):
     x = p.linear("lin", g.x).relu() if project else g.x
-    out = p.linear("lin_l", dense.into_nodes(g, x[g.src], aggr)) + (p.linear("lin_r", g.x_dst) if root_weight else 0)
-    return out / out.norm(dim=1, keepdim=True) if normalize else out
+    pooled = [dense.into_nodes(g, x[g.src], how) for how in ([aggr] if isinstance(aggr, str) else aggr)]
+    out = p.linear("lin_l", torch.cat(pooled, 1)) + (of_destinations(p, "lin_r", g) if root_weight and not alone else 0)
+    return unit(out) if normalize else out
 
 
 SAGEConv = Entry(
     "torch_geometric.nn.SAGEConv",
-    make=lambda **options: nn.SAGEConv(WIDTH, 4, **options),
-    call=lambda conv, g: conv(g.feat, g.adjacency),
+    make=sized("SAGEConv"),
+    call=lambda conv, g, alone=False: (
+        sources_alone(conv, g, g.adjacency) if alone else conv(features(conv, g), g.adjacency)
+    ),
     reference=sage,
-    options=each(aggr=["add", "max"], normalize=[True], project=[True], root_weight=[False], bias=[False]),
+    options=[
+        {"aggr": "add", "normalize": True, "alone": True},
+        {"aggr": "max", "root_weight": False, "bias": False},
+        {"aggr": ["min", "mean"], "project": True, "in_channels": UNEQUAL},
+    ],
     local=True,
     bipartite=True,
-    formats=SPARSE,
+    formats=EVERY_FORMAT,
+)
+
+
+def neighbours(g, weighted, aggr):
+    return dense.into_nodes(g, g.x[g.src] * (g.w[:, None] if weighted else 1), aggr)
+
+
+def with_weights(conv, g, weighted=False, alone=False):
+    graph = g.weighted(g.w if weighted else None)
+    return sources_alone(conv, g, *graph) if alone else conv(features(conv, g), *graph)
+
+
+def graph_conv(p, g, aggr="add", weighted=False, alone=False):
+    root = 0 if alone else of_destinations(p, ("lin_root", "lin_r"), g)
+    return p.linear(("lin_rel", "lin_l"), neighbours(g, weighted, aggr)) + root
+
+
+GraphConv = Entry(
+    "torch_geometric.nn.GraphConv",
+    make=sized("GraphConv"),
+    call=with_weights,
+    reference=graph_conv,
+    options=[
+        {"weighted": True, "in_channels": UNEQUAL, "bias": False},
+        {"aggr": "mean", "weighted": True, "alone": True},
+        {"aggr": "max", "weighted": True},
+    ],
+    local=True,
+    bipartite=True,
+    formats=EVERY_FORMAT,
+    meets=[Meets("edge_index_bipartite_backward", when=lambda case: case.destinations, checks=["EdgeIndex"])],
+)
+
+
+def gin(p, g, eps=0.0, train_eps=False, alone=False):
+    own = 0 if alone else (1 + (p["eps"] if train_eps else eps)) * g.x_dst
+    return perceived(p, "nn", own + dense.adjacency(g) @ g.x)
+
+
+GINConv = Entry(
+    "torch_geometric.nn.GINConv",
+    make=lambda **options: nn.GINConv(perceptron(WIDTH), **options),
+    call=lambda conv, g, alone=False: sources_alone(conv, g, g.adjacency) if alone else conv(g.feat, g.adjacency),
+    reference=gin,
+    options=each(eps=[0.25], train_eps=[True], alone=[True]),
+    local=True,
+    bipartite=True,
+    formats=MATRICES,
+)
+
+
+def simple(p, g, aggr="sum", combine_root=None, weighted=False):
+    if combine_root == "self_loop":
+        rows = torch.cat([g.x[g.src] * (g.w[:, None] if weighted else 1), g.x])
+        return dense.reduced(rows, torch.cat([g.dst, torch.arange(g.num_nodes)]), g.num_nodes, aggr)
+    out = neighbours(g, weighted, aggr)
+    return {None: out, "sum": g.x_dst + out, "cat": torch.cat([g.x_dst, out], 1)}[combine_root]
+
+
+SimpleConv = Entry(
+    "torch_geometric.nn.SimpleConv",
+    make=lambda **options: nn.SimpleConv(**options),
+    call=lambda conv, g, weighted=False: conv(g.feat, *g.weighted(g.w if weighted else None)),
+    reference=simple,
+    options=[
+        {"combine_root": "sum", "aggr": "mean"},
+        {"combine_root": "cat", "aggr": "min"},
+        {"combine_root": "self_loop", "weighted": True},
+    ],
+    local=True,
+    bipartite=True,
+    formats=MATRICES,
+    # It refuses a loop on a bipartite graph, and does not say what becomes of a loop that is there already.
+    where=lambda case: case.option("combine_root") != "self_loop" or not (case.destinations or case.has_self_loops),
+    needs={"combine_root=self_loop": "torch-geometric>=2.4"},
+)
+
+
+def local_extrema(p, g, weighted=False):
+    """The sign of the difference is absorbed by the weights."""
+    differences = p.linear("lin1", g.x)[g.src] - of_destinations(p, "lin2", g)[g.dst]
+    return of_destinations(p, "lin3", g) + dense.into_nodes(g, differences * (g.w[:, None] if weighted else 1))
+
+
+LEConv = Entry(
+    "torch_geometric.nn.LEConv",
+    make=sized("LEConv"),
+    call=with_weights,
+    reference=local_extrema,
+    options=[{"weighted": True, "in_channels": UNEQUAL, "bias": False}],
+    local=True,
+    bipartite=True,
+)
+
+LGConv = Entry(
+    "torch_geometric.nn.LGConv",
+    make=lambda **options: nn.LGConv(**options),
+    call=weighted_call,
+    reference=lambda p, g, weighted=False, normalize=True: (
+        gcn_matrix(g, g.w if weighted else None, False, normalize) @ g.x
+    ),
+    options=[{"weighted": True}, {"normalize": False}],
+    formats=MATRICES,
 )

@@ -1,0 +1,45 @@
+"""The recorded bugs that several of PyG's convolutions meet, in code that they share."""
+
+from gnnrepro.harness.table import Meets
+
+
+def keeps_loops(case):
+    return case.has_self_loops and case.option("add_self_loops", True) and case.option("normalize", True)
+
+
+def has_parallel_loops(case):
+    loops = [u for u, v in case.all_edges if u == v]
+    return keeps_loops(case) and len(set(loops)) < len(loops)
+
+
+def loop_bugs(weighted=lambda case: case.option("weighted") or case.option("improved")):
+    """For a layer that calls `gcn_norm`."""
+    return [
+        Meets("gcn_sparse_doubles_self_loops", when=keeps_loops, checks=["sparse_coo", "sparse_csr"]),
+        Meets(
+            "gcn_norm_replaces_self_loops",
+            when=lambda case: keeps_loops(case) and weighted(case),
+            checks=["SparseTensor"],
+        ),
+        Meets("gcn_norm_replaces_self_loops", "parallel", when=has_parallel_loops),
+    ]
+
+
+WEIGHT_GRADIENT = Meets(
+    "sparse_tensor_weight_gradient", when=lambda case: case.has_parallel_edges, checks=["SparseTensor"]
+)
+
+
+def softmax_crash(adds_loops=True):
+    return Meets(
+        "softmax_csr_without_edges",
+        when=lambda case: not case.edges and not case.option("add_self_loops", adds_loops),
+        checks=["SparseTensor", "EdgeIndex"],
+    )
+
+
+def has_extreme_of_zero(case):
+    return case.features == "zeros" and any(name in str(case.options) for name in ("'max'", "'min'"))
+
+
+EXTREME_OF_ZERO = Meets("scatter_max_zero_gradient", when=has_extreme_of_zero, checks=["gradient"])

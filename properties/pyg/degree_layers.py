@@ -1,0 +1,239 @@
+"""PyG's convolutions that count, scale or tell apart their neighbours by degree, sign or colour."""
+
+import torch
+from torch_geometric import nn
+
+from gnnrepro.harness.table import WIDTH, Case, Entry, Meets, dense
+from gnnrepro.harness.table.options import why_absent
+from properties.pyg._layers import (
+    MATRICES,
+    OUT,
+    UNEQUAL,
+    by_head,
+    cache_fits,
+    features,
+    gcn_matrix,
+    neighbourhoods,
+    of_destinations,
+    sized,
+    sources_alone,
+    through_cache,
+)
+from properties.pyg._shared_bugs import EXTREME_OF_ZERO, loop_bugs
+
+
+def fingerprint(p, g, max_degree=10, alone=False):
+    a = dense.adjacency(g)
+    by_degree = [
+        p.linear(f"lins_l.{degree}", a @ g.x) + (0 if alone else of_destinations(p, f"lins_r.{degree}", g))
+        for degree in range(max_degree + 1)
+    ]
+    return torch.stack(by_degree)[a.sum(1).long().clamp(max=max_degree), torch.arange(g.num_dst)]
+
+
+MFConv = Entry(
+    "torch_geometric.nn.MFConv",
+    make=sized("MFConv", max_degree=3),
+    call=lambda conv, g, alone=False: (
+        sources_alone(conv, g, g.adjacency) if alone else conv(features(conv, g), g.adjacency)
+    ),
+    reference=lambda p, g, max_degree=3, alone=False: fingerprint(p, g, max_degree, alone),
+    options=[{"max_degree": 1, "in_channels": UNEQUAL, "bias": False}, {"max_degree": 2, "alone": True}],
+    local=True,
+    bipartite=True,
+    formats=["SparseTensor"],
+    meets=[Meets("convolutions_assume_float32", "MFConv")],
+)
+
+
+def cluster_gcn(p, g, diag_lambda=0.0, add_self_loops=True):
+    a = dense.counts(torch.stack(neighbourhoods(g, add_self_loops), 1).tolist(), g.num_nodes)
+    a = dense.power(a.sum(1, keepdim=True), -1) * a
+    return p.linear("lin_out", (a + diag_lambda * a.diag().diag()) @ g.x) + p.linear("lin_root", g.x)
+
+
+ClusterGCNConv = Entry(
+    "torch_geometric.nn.ClusterGCNConv",
+    make=sized("ClusterGCNConv"),
+    call=lambda conv, g: conv(g.x, g.adjacency),
+    reference=cluster_gcn,
+    options=[{"diag_lambda": 0.5, "bias": False}, {"add_self_loops": False}],
+    local=True,
+    formats=MATRICES,
+    meets=[
+        Meets("convolutions_assume_float32"),
+        *(
+            Meets("cluster_gcn_needs_self_loops", label, when=lambda case: case.option("add_self_loops") is False)
+            for label in ("", "order")
+        ),
+        Meets("convolutions_assume_float32", "float64", checks=["SparseTensor"]),
+        Meets("gcn_sparse_doubles_self_loops", when=lambda case: case.has_self_loops, checks=["sparse_coo"]),
+    ],
+    cases=[Case(2, [(0, 0), (1, 1), (0, 1)], options={"add_self_loops": False, "diag_lambda": 0.5})],
+)
+
+HISTOGRAM = [1, 3, 2, 1]
+PRINCIPAL = {"aggregators": ["mean", "max"], "scalers": ["identity", "amplification", "attenuation"]}
+
+
+def principal(p, g, towers=1, divide_input=False, edge_dim=None, pre_layers=1, post_layers=1, act="relu"):
+    def network(name, x, layers):
+        for layer in range(layers):
+            x = p.linear(f"{name}.{2 * layer}", getattr(torch, act)(x) if layer else x)
+        return x
+
+    counts = torch.tensor(HISTOGRAM)
+    usual = (counts * torch.arange(1.0, len(counts) + 1).log()).sum() / counts.sum()
+    scale = (dense.adjacency(g).sum(1, keepdim=True) + 1).log() / usual
+    x, outs = g.node_values("x", 4), []
+    for tower, own in enumerate(x.chunk(towers, 1) if divide_input else [x] * towers):
+        ends = [own[g.dst], own[g.src], *([p.linear("edge_encoder", g.e)] if edge_dim else [])]
+        messages = network(f"pre_nns.{tower}", torch.cat(ends, 1), pre_layers)
+        pooled = torch.cat([dense.into_nodes(g, messages, how) for how in PRINCIPAL["aggregators"]], 1)
+        scaled = [own, pooled, pooled * scale, pooled * dense.power(scale, -1)]
+        outs.append(network(f"post_nns.{tower}", torch.cat(scaled, 1), post_layers))
+    return p.linear("lin", torch.cat(outs, 1))
+
+
+PNAConv = Entry(
+    "torch_geometric.nn.PNAConv",
+    make=lambda **options: nn.PNAConv(4, OUT, deg=torch.tensor(HISTOGRAM), **PRINCIPAL, **options),
+    call=lambda conv, g: conv(g.node_values("x", 4), g.edge_index, g.e if conv.edge_dim else None),
+    reference=principal,
+    options=[
+        {"towers": 2, "edge_dim": WIDTH, "pre_layers": 2},
+        {"towers": 2, "divide_input": True, "post_layers": 2, "act": "tanh"},
+    ],
+    local=True,
+)
+
+
+def degree_histogram(g):
+    """From graphs whose largest degree grows, then falls."""
+    from torch_geometric.data import Data
+
+    edgeless = Data(edge_index=g.edge_index[:, :0], num_nodes=1)
+    return nn.PNAConv.get_degree_histogram([edgeless, g.data, edgeless])
+
+
+PNAConv_degree_histogram = Entry(
+    "torch_geometric.nn.PNAConv.get_degree_histogram",
+    call=degree_histogram,
+    reference=lambda g: torch.tensor([0, 0, *dense.adjacency(g).sum(1).long().tolist()]).bincount(),
+    rows="all",
+    only={"fp32": "It counts edges."},
+)
+
+
+def efficient(p, g, aggregators=("symnorm",), add_self_loops=True):
+    bases, (src, dst) = p.linear("bases_lin", g.x), neighbourhoods(g, add_self_loops)
+
+    def pooled(how):
+        if how == "symnorm":
+            return gcn_matrix(g, None, add_self_loops) @ bases
+        return dense.reduced(bases[src], dst, g.num_nodes, how)
+
+    parts = by_head(torch.cat([pooled(how) for how in aggregators], 1), 3 * len(aggregators))
+    return (by_head(p.linear("comb_lin", g.x), 2) @ parts).flatten(1) + p.get("bias", 0)
+
+
+EGConv = Entry(
+    "torch_geometric.nn.EGConv",
+    make=sized("EGConv", num_heads=2, num_bases=3),
+    call=lambda conv, g: through_cache(conv, [g.x], [g.adjacency]),
+    reference=efficient,
+    options=[
+        {"aggregators": ["symnorm", "max", "var"], "cached": True, "bias": False},
+        {"aggregators": ["sum"], "cached": True},
+        {"aggregators": ["mean", "min"], "add_self_loops": False},
+    ],
+    formats=["SparseTensor"],
+    where=cache_fits,
+    meets=[
+        *loop_bugs(),
+        EXTREME_OF_ZERO,
+        Meets(
+            "eg_conv_last_nodes_lack_loops",
+            when=lambda case: case.option("aggregators") == ["sum"] and 0 in case.in_degrees,
+        ),
+    ],
+    cases=[Case(3, [(0, 1), (1, 2), (2, 0), (1, 0)], options={"aggregators": ["sum"], "cached": True})],
+)
+
+
+def signed(p, g, first_aggr=False):
+    """Every edge is positive, and some are negative too."""
+    negative = g.edge_labels(2) == 1
+    x, x_dst = g.node_values("x", 2 * WIDTH), g.destination_values("x", 2 * WIDTH)
+    friends = dense.into_nodes(g, x[g.src], "mean")
+    foes = dense.reduced(x[g.src[negative]], g.dst[negative], g.num_dst, "mean")
+    if first_aggr:
+        sides = {"pos": (friends, x_dst), "neg": (foes, x_dst)}
+    else:
+        friends, foes, x_dst = friends.chunk(2, 1), foes.chunk(2, 1), x_dst.chunk(2, 1)
+        sides = {name: (torch.cat([friends[k], foes[1 - k]], 1), x_dst[k]) for k, name in enumerate(["pos", "neg"])}
+    return torch.cat([p.linear(f"lin_{k}_l", far) + p.linear(f"lin_{k}_r", own) for k, (far, own) in sides.items()], 1)
+
+
+def call_signed(conv, g):
+    x = g.node_values("x", 2 * WIDTH)
+    x = (x, g.destination_values("x", 2 * WIDTH)) if g.is_bipartite else x
+    return conv(x, g.adjacency, g.edge_index[:, g.edge_labels(2) == 1])
+
+
+SignedConv = Entry(
+    "torch_geometric.nn.SignedConv",
+    make=lambda first_aggr=False, **options: nn.SignedConv(WIDTH * (1 + first_aggr), 2, first_aggr, **options),
+    call=call_signed,
+    reference=signed,
+    options=[{"first_aggr": True}, {"bias": False}],
+    local=True,
+    bipartite=True,
+    formats=["SparseTensor"],
+)
+
+
+def refined_colours(conv, g, one_hot=False, norm=False):
+    """Colours are arbitrary numbers, so this gives which nodes of a graph share one, and how many have each node's."""
+    given = torch.eye(2, device=g.device)[g.node_labels(2)] if one_hot else g.node_labels(2)
+    colours = conv(given, g.adjacency)
+    same = (colours[:, None] == colours) & (g.batch[:, None] == g.batch)
+    return same, conv.histogram(colours, g.batch_or_none, norm)[g.batch, colours]
+
+
+def weisfeiler_lehman(p, g, norm=False):
+    given = dense.one_hot(g.node_labels(2), 2)
+    seen = torch.cat([g.batch[:, None], given, dense.adjacency(g) @ given], 1)
+    same = (seen[:, None] == seen).all(2)
+    counts = same.double().sum(1)
+    return same, counts / dense.into_graphs(g, counts).sqrt()[g.batch] if norm else counts
+
+
+WLConv = Entry(
+    "torch_geometric.nn.WLConv",
+    make=lambda: nn.WLConv(),
+    call=refined_colours,
+    reference=weisfeiler_lehman,
+    options=[{"one_hot": True, "norm": True}],
+    rows=["pairs", "nodes"],
+    formats=MATRICES,
+    stateful=True,
+    only={"fp32": "It hashes whole numbers."},
+)
+
+
+def continuous(p, g, weighted=False):
+    a = dense.adjacency(g, g.w if weighted else None)
+    return (g.x_dst + dense.power(a.sum(1, keepdim=True), -1) * a @ g.x) / 2
+
+
+WLConvContinuous = Entry(
+    "torch_geometric.nn.WLConvContinuous",
+    make=lambda: nn.WLConvContinuous(),
+    call=lambda conv, g, weighted=False: conv(g.feat, *g.weighted(g.w if weighted else None)),
+    reference=continuous,
+    options=[{"weighted": True}],
+    local=True,
+    bipartite=True,
+    formats=[] if why_absent("torch-geometric>=2.5") else ["SparseTensor"],
+)

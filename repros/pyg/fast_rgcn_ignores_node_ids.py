@@ -1,0 +1,63 @@
+"""Given node ids for features, `FastRGCNConv` looks up each neighbour by its position and not by its id.
+
+It indexes its weights with `edge_index`, which is right only for the ids 0, 1, 2 and so on. `RGCNConv` uses the ids.
+"""
+
+from torch_geometric.nn import FastRGCNConv, RGCNConv
+
+from gnnrepro import Bug, Raises, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
+
+BUG = Bug(
+    source="Found by this suite",
+    unreported=True,
+    related=["pyg-team/pytorch_geometric#3689"],
+    symptoms=[
+        WrongValue(on={"torch-geometric": ">=2.0"}),
+        Raises(
+            "IndexError",
+            r"out of bounds for dimension 0",
+            through=["rgcn_conv"],
+            on={"torch-geometric": ">=2.0"},
+            label="beyond",
+        ),
+    ],
+    workaround="Use `RGCNConv`.",
+    apis=["torch_geometric.nn.FastRGCNConv"],
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
+)
+
+
+def sums(layer, graph, ids, cell):
+    """The embedding of an id is the id itself."""
+    conv = cell.place(layer(max(ids) + 1, 1, 1, aggr="add", root_weight=False, bias=False))
+    conv.weight.data = cell.tensor(list(range(max(ids) + 1))).view(1, -1, 1)
+    return conv(cell.ids(ids), on_pyg.edge_index(graph, cell.device), cell.ids([0] * len(graph.edges)))[:, 0]
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_close(sums(FastRGCNConv, Graph(2, [(0, 1)]), [7, 3], cell), [0, 7], cell)
+
+
+@BUG.xfail("beyond")
+def test_more_nodes_than_ids(cell):
+    assert_close(sums(FastRGCNConv, Graph(3, [(2, 0)]), [0, 1, 1], cell), [1, 0, 0], cell)
+
+
+def reversed_ids(layer, graph, cell):
+    ids = list(graph.nodes)[::-1]
+    right = [sum(ids[u] for u, v in graph.edges if v == node) for node in graph.nodes]
+    assert_close(sums(layer, graph, ids, cell), right, cell)
+
+
+@BUG.xfail(when=lambda graph: bool(graph.edges))
+@given_graphs(where=lambda graph: graph.edges)
+def test_any_graph(cell, graph):
+    reversed_ids(FastRGCNConv, graph, cell)
+
+
+@given_graphs(where=lambda graph: graph.edges)
+def test_workaround(cell, graph):
+    reversed_ids(RGCNConv, graph, cell)
