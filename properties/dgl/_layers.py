@@ -10,7 +10,10 @@ DIFFERENTIATING = ["gradient", "second_derivative"]
 SOFTMAX_TWICE = Meets("edge_softmax_second_derivative", checks=["second_derivative"])
 AUTOCAST = Meets("gat_under_cpu_autocast")
 FLOAT32_NORM = Meets("graph_conv_float32_norm")
-MEAN_OF_NOTHING = Meets("mean_no_edges_nan", when=lambda case: 0 in case.in_degrees)  # A block may then be edgeless.
+MEAN_OF_NOTHING = [
+    Meets("mean_no_edges_nan", when=lambda case: not case.edges),
+    Meets("mean_no_edges_nan", when=lambda case: 0 in case.in_degrees, checks=["batch", "sampled"]),
+]
 
 
 def max_of_nothing(report, takes_the_max=bool):

@@ -19,7 +19,7 @@ from properties.dgl._layers import (
 
 MEETS = [AUTOCAST]
 takes_the_max = aggregates_by("max")
-NO_MESSAGES = [MEAN_OF_NOTHING, *max_of_nothing("max_backward_without_edges", takes_the_max)]
+NO_MESSAGES = [*MEAN_OF_NOTHING, *max_of_nothing("max_backward_without_edges", takes_the_max)]
 
 
 def finished(p, g, out, residual):
