@@ -20,7 +20,7 @@ from gnnrepro.harness.table.numbers import direction
 # The finest comes first. The others are for a library that rounds to float32 on the way.
 _STEPS = {torch.float64: (1e-6, 1e-4, 1e-3), torch.float32: (2e-3, 2e-2)}
 _TOLERANCE = {torch.float64: 1e-4, torch.float32: 1e-2}
-_REFUSAL = re.compile(r"derivative for .* is not implemented|once_differentiable|double backward")
+_REFUSAL = re.compile(r"derivative for .* is not implemented|once_differentiable|double backward|tensor to be strided")
 
 
 @contextmanager
