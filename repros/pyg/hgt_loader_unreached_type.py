@@ -1,0 +1,30 @@
+"""`HGTLoader` fails on a batch that reaches no node of some type.
+
+The sampler leaves that type out of its answer, and the loader looks up every type.
+"""
+
+from torch_geometric.loader import HGTLoader
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import HeteroGraph, assert_equal, on_pyg
+
+BUG = Bug(
+    source="Found by this suite",
+    unreported=True,
+    requires={"torch-sparse": ""},
+    symptoms=[Raises("KeyError", r"'[ab]'", on={"torch-geometric": ">=2.0,<2.4"})],
+    workaround="Use larger batches, or `NeighborLoader`.",
+    apis=["torch_geometric.loader.HGTLoader"],
+    only={"cpu": "PyG samples on the CPU.", "fp32": "Ids are compared.", "sampled": "It takes a loader."},
+    confirmed={},
+)
+
+
+def seeds(cell):
+    data = on_pyg.whole(HeteroGraph({"a": 1, "b": 2}, {("a", "r", "b"): [(0, 1)]}), cell)
+    return [batch["b"].x for batch in HGTLoader(data, [1], ("b", cell.ids([0])))]
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_equal(seeds(cell), [[[3, -1]]])

@@ -1,0 +1,47 @@
+"""In the `LineGraph` of a directed graph, nodes get the features of the wrong edges unless these were sorted.
+
+The nodes are numbered by the coalesced edges, as documented, and `x` is the `edge_attr` from before coalescing.
+"""
+
+from torch_geometric.transforms import LineGraph
+
+from gnnrepro import Bug, WrongValue
+from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
+
+BUG = Bug(
+    source="Found by this suite",
+    unreported=True,
+    symptoms=[WrongValue(on={"torch-geometric": ">=2.0"})],
+    workaround="Call `data = data.coalesce()` first.",
+    apis=["torch_geometric.transforms.LineGraph"],
+    only={"fp32": "Values are only moved.", "full": "It takes the whole graph."},
+    confirmed={},
+)
+
+REPORTED = Graph(3, [(1, 2), (0, 1)], w=[12, 1])
+
+
+def result(graph, cell, prepare=lambda data: data):
+    data = on_pyg.structure(graph).to(cell.device)
+    data.edge_attr = cell.tensor(graph.w)
+    return LineGraph(force_directed=True)(prepare(data)).x
+
+
+def right(graph):
+    return [sum(w for other, w in zip(graph.edges, graph.w) if other == edge) for edge in sorted(set(graph.edges))]
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_equal(result(REPORTED, cell), [1, 12])
+
+
+@BUG.xfail(when=lambda graph: graph.edges != sorted(set(graph.edges)))
+@given_graphs(REPORTED, where=lambda graph: graph.edges)
+def test_any_graph(cell, graph):
+    assert_equal(result(graph, cell), right(graph))
+
+
+@given_graphs(REPORTED, where=lambda graph: graph.edges)
+def test_workaround(cell, graph):
+    assert_equal(result(graph, cell, lambda data: data.coalesce()), right(graph))

@@ -1,0 +1,26 @@
+"""`RandomLinkSplit(is_undirected=True)` doubles every self loop that passes messages.
+
+It keeps one direction of each edge, and then adds the reverse of all that it kept.
+"""
+
+from torch_geometric.transforms import RandomLinkSplit
+
+from gnnrepro import Bug, WrongValue
+from gnnrepro.harness import Graph, assert_equal, on_pyg
+
+BUG = Bug(
+    source="Found by this suite",
+    unreported=True,
+    symptoms=[WrongValue(on={"torch-geometric": ">=2.0"})],
+    workaround="Remove self loops before the split, and add them to each part after it.",
+    apis=["torch_geometric.transforms.RandomLinkSplit"],
+    only={"fp32": "It takes only ids.", "full": "It takes the whole graph."},
+    confirmed={},
+)
+
+
+@BUG.xfail
+def test_reported(cell):
+    data = on_pyg.structure(Graph(3, [(0, 0), (0, 1), (1, 0)])).to(cell.device)
+    train = RandomLinkSplit(0, 0, is_undirected=True, neg_sampling_ratio=0.0)(data)[0]
+    assert_equal(sorted(train.edge_index.t().tolist()), [[0, 0], [0, 1], [1, 0]], "the edges, when none is held out")

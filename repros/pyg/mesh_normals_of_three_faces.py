@@ -1,0 +1,35 @@
+"""`GenerateMeshNormals` is wrong for a mesh of exactly three faces.
+
+It names no dimension for the cross product, so torch takes the first of size 3, which is then that of the faces.
+"""
+
+from torch_geometric.data import Data
+from torch_geometric.transforms import GenerateMeshNormals
+
+from gnnrepro import Bug, WrongValue
+from gnnrepro.harness import assert_equal
+
+BUG = Bug(
+    source="Found by this suite",
+    unreported=True,
+    symptoms=[WrongValue(on={"torch-geometric": ">=2.0,<2.6"})],
+    workaround="Repeat every face.",
+    apis=["torch_geometric.transforms.GenerateMeshNormals"],
+    only={"fp32": "It prepares data, before any cast.", "full": "It takes the whole graph."},
+    confirmed={},
+)
+
+
+def normals(cell, copies):
+    """Of a flat fan."""
+    pos = cell.tensor([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [-1, 1, 0]])
+    return GenerateMeshNormals()(Data(pos=pos, face=cell.ids([[0, 0, 0], [1, 2, 3], [2, 3, 4]]).repeat(1, copies))).norm
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_equal(normals(cell, 1), [[0, 0, 1]] * 5)
+
+
+def test_workaround(cell):
+    assert_equal(normals(cell, 2), [[0, 0, 1]] * 5)

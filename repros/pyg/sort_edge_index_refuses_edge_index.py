@@ -1,0 +1,35 @@
+"""`sort_edge_index` fails on an `EdgeIndex`, for which it has code of its own.
+
+It adds a row, which is an `Index`, to a plain tensor in place, and `Index` takes the left side for an `Index` too.
+"""
+
+import torch_geometric
+from torch_geometric.utils import sort_edge_index
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import assert_equal
+
+BUG = Bug(
+    source="Found by this suite",
+    unreported=True,
+    symptoms=[
+        Raises("AttributeError", r"'Tensor' object has no attribute 'dim_size'", on={"torch-geometric": ">=2.6"})
+    ],
+    workaround="Call the `EdgeIndex`'s own `sort_by`, or pass `as_tensor()`.",
+    apis=["torch_geometric.EdgeIndex"],
+    only={"fp32": "It takes only ids.", "full": "It takes the whole graph."},
+    confirmed={},
+)
+
+
+def index(cell):
+    return torch_geometric.EdgeIndex(cell.ids([[1, 0], [0, 1]]))
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_equal(sort_edge_index(index(cell)), [[0, 1], [1, 0]])
+
+
+def test_workaround(cell):
+    assert_equal(sort_edge_index(index(cell).as_tensor()), [[0, 1], [1, 0]])
