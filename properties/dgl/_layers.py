@@ -16,11 +16,17 @@ MEAN_OF_NOTHING = [
 ]
 
 
-def max_of_nothing(report, takes_the_max=bool):
-    """Backward through a maximum goes wrong where there is no edge. A block has none if its seeds have no in-edges."""
+def max_backward(without_edges, takes_the_max=bool):
+    """Backward through a maximum goes wrong on a graph or block with no edge, or with one destination."""
+
+    def meets(report, when, checks):
+        return Meets(report, when=lambda case: takes_the_max(case) and when(case), checks=checks)
+
     return [
-        Meets(report, when=lambda case: takes_the_max(case) and not case.edges, checks=DIFFERENTIATING),
-        Meets(report, when=lambda case: takes_the_max(case) and 0 in case.in_degrees, checks=["sampled"]),
+        meets(without_edges, lambda case: not case.edges, DIFFERENTIATING),
+        meets(without_edges, lambda case: 0 in case.in_degrees, ["sampled"]),
+        meets("max_gradient_one_destination", lambda case: case.num_dst == 1, DIFFERENTIATING),
+        meets("max_gradient_one_destination", lambda case: case.num_dst <= 3, ["sampled"]),  # A batch has one seed.
     ]
 
 

@@ -14,7 +14,7 @@ from properties.dgl._layers import (
     built,
     dropped,
     lstm,
-    max_of_nothing,
+    max_backward,
 )
 
 MEETS = [AUTOCAST]
@@ -115,7 +115,7 @@ SAGEConv = Entry(
     ],
     local=True,
     bipartite=True,
-    meets=[*MEAN_OF_NOTHING, *max_of_nothing("max_backward_without_edges", aggregates_by("pool"))],
+    meets=[*MEAN_OF_NOTHING, *max_backward("max_backward_without_edges", aggregates_by("pool"))],
 )
 
 SAGEConv_lstm = Entry(
@@ -150,7 +150,7 @@ GINConv = Entry(
     ],
     local=True,
     bipartite=True,
-    meets=[*MEAN_OF_NOTHING, *max_of_nothing("max_gradient_without_edges", aggregates_by("max"))],
+    meets=[*MEAN_OF_NOTHING, *max_backward("max_gradient_without_edges", aggregates_by("max"))],
 )
 
 
@@ -185,5 +185,5 @@ EdgeConv = Entry(
     options=each(batch_norm=[True]),
     local=True,
     bipartite=True,
-    meets=max_of_nothing("max_backward_without_edges"),
+    meets=max_backward("max_backward_without_edges"),
 )

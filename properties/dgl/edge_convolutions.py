@@ -14,12 +14,12 @@ from properties.dgl._layers import (
     batch_norm,
     built,
     dropped,
-    max_of_nothing,
+    max_backward,
 )
 
 MEETS = [AUTOCAST]
 takes_the_max = aggregates_by("max")
-NO_MESSAGES = [*MEAN_OF_NOTHING, *max_of_nothing("max_backward_without_edges", takes_the_max)]
+REDUCERS = [*MEAN_OF_NOTHING, *max_backward("max_backward_without_edges", takes_the_max)]
 
 
 def finished(p, g, out, residual):
@@ -46,7 +46,7 @@ NNConv = Entry(
     ],
     local=True,
     bipartite=True,
-    meets=[*NO_MESSAGES, Meets("nn_conv_max", when=takes_the_max, checks=["value"])],
+    meets=[*REDUCERS, Meets("nn_conv_max", when=takes_the_max, checks=["value"])],
 )
 
 
@@ -72,7 +72,7 @@ GMMConv = Entry(
     local=True,
     bipartite=True,
     meets=[
-        *NO_MESSAGES,
+        *REDUCERS,
         Meets("gmm_conv_max", when=lambda case: takes_the_max(case) and not case.option("kernels"), checks=["value"]),
     ],
 )
