@@ -1,18 +1,21 @@
 """`update_all` over several relations gives zeros for all of them when the first relation has no edges.
 
 DGL skips the kernel on a graph without edges, and decides that by counting the first relation's only. When only a
-later relation is empty, the CPU kernel raises instead.
+later relation is empty, the CPU kernel raises instead. `apply_edges` and `edge_softmax` skip their kernels too.
 """
 
 import dgl.function as fn
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Raises, WrongValue
 from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_dgl
 
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
-    symptoms=[WrongValue(on={"dgl": ">=0.8"})],
+    symptoms=[
+        WrongValue(on={"dgl": ">=0.8"}),
+        Raises("DGLError", r"Check +notnull", on={"dgl": ">=0.8"}, cells=["cpu"], label="later"),
+    ],
     workaround="Use multi_update_all.",
     apis=["dgl.DGLGraph.update_all"],
     only={"full": "Built-ins over several relations fail on any block; see hetero_update_all_on_block."},
@@ -33,6 +36,11 @@ def check(graph, cell, update):
 @BUG.xfail
 def test_reported(cell):
     check(HeteroGraph({"a": 1, "b": 1}, {AA: [], AB: [(0, 0)]}), cell, lambda g: g.update_all(*SUM))
+
+
+@BUG.xfail("later")
+def test_later_relation_empty(cell):
+    check(HeteroGraph({"a": 1, "b": 1}, {AA: [(0, 0)], AB: []}), cell, lambda g: g.update_all(*SUM))
 
 
 @BUG.xfail(when=lambda graph: not graph.edges[AA])

@@ -2,6 +2,7 @@
 
 A block has each node type twice, and `get_ntype_id` always finds the source's, so the result goes to the wrong side.
 It may fail even sooner: on a type with no destination in the batch, or by indexing the relations with a type's id.
+The last function of `multi_update_all` is applied to the sources for the same reason.
 """
 
 import dgl.function as fn
@@ -15,6 +16,7 @@ BUG = Bug(
         Raises("DGLError", r"Expected data to have \d+ rows, got 0", on={"dgl": ">=0.8"}, cells=["sampled"]),
         Raises("IndexError", r"tuple index out of range", on={"dgl": ">=0.8"}, cells=["sampled"]),
         Raises("DGLError", r"Check +notnull", on={"dgl": ">=0.8"}, cells=["cpu-sampled"]),
+        Raises("KeyError", r"'out'", on={"dgl": ">=0.6"}, cells=["sampled"], label="applied"),
     ],
     workaround="Use multi_update_all.",
     apis=["dgl.DGLGraph.update_all", "dgl.DGLGraph.get_ntype_id"],
@@ -43,6 +45,14 @@ def test_reported(cell):
 @given_hetero_graphs(where=lambda graph: all(graph.edges.values()))  # See hetero_first_relation_empty.
 def test_any_graph(cell, graph):
     check(graph, cell, lambda g: g.update_all(*SUM))
+
+
+@BUG.xfail("applied")
+def test_apply_node_func(cell):
+    def update(g):
+        g.multi_update_all(dict.fromkeys([AA, AB], SUM), "sum", lambda nodes: {"out": nodes.data["out"]})
+
+    check(HeteroGraph({"a": 2, "b": 2}, {AA: [(0, 1)], AB: [(0, 0), (1, 1)]}), cell, update)
 
 
 @given_hetero_graphs()

@@ -1,12 +1,14 @@
 """`dgl.ops.copy_u_max` gives -inf to a node without messages, though its documentation promises 0.
 
 The fix for `multi_update_all` (dmlc/dgl#3581) moved the replacement of infinities from the operators to `update_all`.
+`pull` was left without it too.
 """
 
 import dgl
+import dgl.function as fn
 
 from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl, only
 
 BUG = Bug(
     source="Found by this suite",
@@ -28,6 +30,14 @@ def maxima(g):
 @BUG.xfail
 def test_reported(cell):
     assert_close(on_dgl.per_node(maxima, REPORTED, cell), [[0], [1], [0], [3]], cell)
+
+
+@BUG.xfail
+@only(full="A block is updated as a whole.")
+def test_pull(cell):
+    g = on_dgl.whole(REPORTED, cell)
+    g.pull(g.nodes(), fn.copy_u("x", "m"), fn.max("m", "out"))
+    assert_close(g.ndata["out"], [[0], [1], [0], [3]], cell)
 
 
 @BUG.xfail(when=lambda graph: 0 in graph.in_degrees)
