@@ -22,7 +22,11 @@ ALL_DROPPED = {"dropout": 1.0, "training": True}
 
 def sized(name, **required):
     """A `make` for a layer that starts with its input and output widths."""
-    return lambda in_channels=WIDTH, **options: getattr(nn, name)(in_channels, OUT, **{**required, **options})
+
+    def make(in_channels=WIDTH, out_channels=OUT, **options):
+        return getattr(nn, name)(in_channels, out_channels, **{**required, **options})
+
+    return make
 
 
 def perceptron(inputs, outputs=OUT):

@@ -57,7 +57,7 @@ class Homogeneous(torch.nn.Module):
         self.edge_lin = torch.nn.Linear(width, 1)
         self.conv = nn.GraphConv(width, width)
 
-    def forward(self, x, edge_index, edge_attr):
+    def forward(self, x: torch.Tensor, edge_index: torch.Tensor, edge_attr: torch.Tensor):
         edge_weight = self.edge_lin(edge_attr).tanh()
         return torch.tanh(self.conv(self.lin(x), edge_index, edge_weight=edge_weight)), edge_weight
 

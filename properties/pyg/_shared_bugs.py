@@ -43,3 +43,10 @@ def has_extreme_of_zero(case):
 
 
 EXTREME_OF_ZERO = Meets("scatter_max_zero_gradient", when=has_extreme_of_zero, checks=["gradient"])
+
+GARBAGE_GRADIENT = Meets(
+    "empty_sparse_tensor_garbage_gradient",
+    when=lambda case: not case.edges or case.option("num_relations"),
+    checks=["SparseTensor"],
+)
+CSR_GRADIENT = [Meets("csr_edge_weights_gradient", label, checks=["sparse_csr"]) for label in ("", "raises")]

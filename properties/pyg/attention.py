@@ -21,14 +21,17 @@ from properties.pyg._layers import (
     sized,
     unit,
 )
-from properties.pyg._shared_bugs import softmax_crash
+from properties.pyg._shared_bugs import GARBAGE_GRADIENT, softmax_crash
+
+MEETS = [GARBAGE_GRADIENT]
 
 
 def call(conv, g, attention=False, alone=False):
     x = (g.x, None) if alone else features(conv, g)
-    edges = {None: None, 1: g.w, WIDTH: g.e}[conv.edge_dim]
+    edge_dim = getattr(conv, "edge_dim", None)
+    edges = {None: None, 1: g.w, WIDTH: g.e}[edge_dim]
     # A matrix cannot take loops together with edge features.
-    graph = (g.edge_index, edges) if conv.edge_dim and getattr(conv, "add_self_loops", False) else g.weighted(edges)
+    graph = (g.edge_index, edges) if edge_dim and getattr(conv, "add_self_loops", False) else g.weighted(edges)
     more = {"size": (g.num_nodes, g.num_dst)} if alone else {}
     return (
         with_attention(g, conv(x, *graph, return_attention_weights=True, **more))
@@ -69,8 +72,10 @@ def finished(p, g, scores, values, ends, concat=True, residual=False, training=F
 GAT_OPTIONS = [
     {"heads": 2, "negative_slope": 0.5, "attention": True, "dropout": 0.5},
     {"heads": 2, "concat": False, "edge_dim": WIDTH, "bias": False},
-    {"edge_dim": 1, "fill_value": 0.5, "residual": True},
-    {"heads": 2, "add_self_loops": False, "in_channels": UNEQUAL, "edge_dim": WIDTH, "residual": True},
+    {"edge_dim": 1, "fill_value": 0.5, "in_channels": (WIDTH, WIDTH)},
+    {"heads": 2, "add_self_loops": False, "in_channels": UNEQUAL, "edge_dim": WIDTH},
+    {"residual": True, "add_self_loops": False, "heads": 2},
+    {"residual": True, "add_self_loops": False, "heads": 2, "concat": False, "in_channels": UNEQUAL},
     ALL_DROPPED,
 ]
 
@@ -79,7 +84,7 @@ GATConv = Entry(
     make=sized("GATConv"),
     call=call,
     reference=gat,
-    options=[*GAT_OPTIONS, {"add_self_loops": False}, {"add_self_loops": False, "alone": True}],
+    options=[*GAT_OPTIONS, {"add_self_loops": False, "alone": True}],
     rows=["nodes", "nodes"],
     local=True,
     bipartite=True,
@@ -103,7 +108,11 @@ GATv2Conv = Entry(
     make=sized("GATv2Conv"),
     call=call,
     reference=gat_v2,
-    options=[*GAT_OPTIONS, {"add_self_loops": False, "share_weights": True}],
+    options=[
+        *GAT_OPTIONS,
+        {"add_self_loops": False, "share_weights": True},
+        {"share_weights": True, "in_channels": (WIDTH, WIDTH)},
+    ],
     rows=["nodes", "nodes"],
     local=True,
     bipartite=True,
@@ -136,7 +145,7 @@ TransformerConv = Entry(
     options=[
         {"heads": 2, "beta": True, "edge_dim": WIDTH, "attention": True, "dropout": 0.5},
         {"heads": 2, "concat": False, "beta": True, "in_channels": UNEQUAL},
-        {"root_weight": False, "beta": True},
+        {"root_weight": False, "beta": True, "concat": False},
         {"bias": False},
         ALL_DROPPED,
     ],
@@ -187,5 +196,10 @@ FeaStConv = Entry(
     bipartite=True,
     formats=["SparseTensor"],
     where=loops_are_defined,
-    meets=[Meets("feast_conv_without_edges", when=lambda case: case.option("add_self_loops") is False)],
+    meets=[
+        Meets(
+            "feast_conv_without_edges",
+            when=lambda case: case.option("add_self_loops") is False and case.has_edgeless_part,
+        )
+    ],
 )

@@ -19,7 +19,7 @@ from properties.pyg._layers import (
     unit,
     weighted_call,
 )
-from properties.pyg._shared_bugs import EXTREME_OF_ZERO, WEIGHT_GRADIENT, loop_bugs
+from properties.pyg._shared_bugs import CSR_GRADIENT, EXTREME_OF_ZERO, WEIGHT_GRADIENT, loop_bugs
 
 MEETS = [EXTREME_OF_ZERO, WEIGHT_GRADIENT]
 
@@ -45,6 +45,7 @@ GCNConv = Entry(
     meets=[
         Meets("gcn_improved_ignored", when=lambda case: case.option("improved") and not case.option("weighted")),
         *loop_bugs(),
+        *CSR_GRADIENT,
     ],
     where=cache_fits,
 )
@@ -55,7 +56,7 @@ GCNConv_reversed = Entry(
     call=lambda conv, g: conv(g.x, g.edge_index.flip(0), g.w),
     reference=lambda p, g: gcn(p, g, weighted=True),
     only={"fp32": "Only the direction differs from GCNConv's entry."},
-    meets=loop_bugs(),
+    meets=[*loop_bugs(), Meets("gcn_norm_ignores_flow", when=lambda case: case.edges, checks=["value"])],
 )
 
 
@@ -81,6 +82,17 @@ SAGEConv = Entry(
     local=True,
     bipartite=True,
     formats=EVERY_FORMAT,
+)
+
+
+SAGEConv_lstm = Entry(
+    "torch_geometric.nn.SAGEConv",
+    make=sized("SAGEConv", aggr="lstm"),
+    call=lambda conv, g: conv(g.x, g.edge_index[:, g.by_destination]),
+    where=lambda case: case.edges and not case.is_hub and not case.parts,  # It pads to the largest degree.
+    exempt={"reorder": "It reads the neighbours in order."},
+    only={"fp32": "The aggregation has an entry of its own."},
+    needs={"": "torch_geometric.nn.aggr.LSTMAggregation"},
 )
 
 

@@ -118,6 +118,7 @@ APPNP = Entry(
     formats=MATRICES,
     where=cache_fits,
     meets=loop_bugs(),
+    needs={"normalize": "torch-geometric>=2.3"},  # It once needed weights for that.
 )
 
 
@@ -170,6 +171,7 @@ GCN2Conv = Entry(
     formats=["SparseTensor"],
     where=cache_fits,
     meets=loop_bugs(),
+    needs={"normalize": "torch-geometric>=2.3"},  # It once needed weights for that.
 )
 
 

@@ -3,7 +3,8 @@
 import torch
 from torch_geometric import nn
 
-from gnnrepro.harness.table import WIDTH, Entry, Meets, dense
+from gnnrepro.harness.table import WIDTH, Entry, dense
+from gnnrepro.harness.table.options import why_absent
 from properties.pyg._attention import attended, summarised, with_attention
 from properties.pyg._layers import (
     ALL_DROPPED,
@@ -21,9 +22,9 @@ from properties.pyg._layers import (
     through_cache,
     weighted_call,
 )
-from properties.pyg._shared_bugs import WEIGHT_GRADIENT, loop_bugs
+from properties.pyg._shared_bugs import GARBAGE_GRADIENT, WEIGHT_GRADIENT, loop_bugs
 
-MEETS = [WEIGHT_GRADIENT]
+MEETS = [GARBAGE_GRADIENT, WEIGHT_GRADIENT]
 
 
 def gated(p, g, out_channels=OUT, aggr="add", weighted=False):
@@ -124,8 +125,9 @@ SuperGATConv = Entry(
     options=[
         {"heads": 2, "concat": False, "attention_type": "SD", "add_self_loops": False, "dropout": 0.5},
         {"heads": 2, "negative_slope": 0.5, "bias": False, "training": True},
+        {"attention_type": "SD", "training": True},
     ],
-    formats=["SparseTensor"],
+    formats=[] if why_absent("torch-geometric>=2.3") else ["SparseTensor"],
     # The loss is one mean over a whole batch.
     where=lambda case: not (case.option("training") and case.parts),
 )
@@ -160,41 +162,4 @@ DNAConv = Entry(
     formats=["SparseTensor"],
     where=cache_fits,
     meets=loop_bugs(),
-)
-
-
-def call_hypergraph(conv, g, weighted=False, counted=False):
-    """The sources are the nodes, and the destinations the hyperedges."""
-    weights = g.destination_values("weight", positive=True) if weighted else None
-    attributes = g.destination_values("attribute", WIDTH) if conv.use_attention else None
-    return conv(g.x, g.edge_index, weights, attributes, **({"num_edges": g.num_dst} if counted else {}))
-
-
-def hypergraph(p, g, weighted=False, use_attention=False, attention_mode="node", heads=1, concat=True, **more):
-    h, incidence = by_head(p.linear("lin", g.x), heads), dense.adjacency(g)
-    w = g.destination_values("weight", positive=True) if weighted else torch.ones(g.num_dst)
-    alpha = torch.ones(g.num_edges, 1)
-    if use_attention:
-        attributes = by_head(p.linear("lin", g.destination_values("attribute", WIDTH)), heads)
-        scores = leaky((torch.cat([h[g.src], attributes[g.dst]], 2) * p["att"]).sum(2), more.get("negative_slope", 0.2))
-        alpha = dense.softmax(scores, g.dst if attention_mode == "node" else g.src)
-    soft = dense.adjacency(g, alpha)
-    by_node, by_hyperedge = dense.power(w @ incidence, -1), w * dense.power(incidence.sum(1), -1)
-    return joined(torch.einsum("v,evh,e,euh,uhc->vhc", by_node, soft, by_hyperedge, soft, h), concat) + p.get("bias", 0)
-
-
-HypergraphConv = Entry(
-    "torch_geometric.nn.HypergraphConv",
-    make=sized("HypergraphConv"),
-    call=call_hypergraph,
-    reference=hypergraph,
-    options=[
-        {"weighted": True, "bias": False},
-        {"use_attention": True, "heads": 2, "negative_slope": 0.5, "dropout": 0.5},
-        {"use_attention": True, "attention_mode": "edge", "heads": 2, "concat": False, "counted": True},
-    ],
-    rows="sources",
-    bipartite=True,
-    meets=[Meets("hypergraph_weights_only_in_degrees", when=lambda case: case.option("weighted"), checks=["value"])],
-    needs={"use_attention": "torch_geometric.nn.HypergraphConv(attention_mode)"},
 )

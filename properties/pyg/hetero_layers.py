@@ -9,6 +9,7 @@ from properties.pyg._attention import attended
 from properties.pyg._layers import OUT, by_head, leaky, segment_matmul, under
 from properties.pyg._own_layers import Homogeneous, Pooled
 
+MEETS = [Meets("message_passing_without_destinations", "whole", when=lambda case: 1 in case.sizes)]
 METADATA = (list(NODE_TYPES), list(RELATIONS))
 NAMES = ["__".join(relation) for relation in RELATIONS]
 ACROSS = {
@@ -39,7 +40,7 @@ def graph_conv(p, g, x, weights):
 
 
 def call_hetero_conv(conv, g, without=""):
-    edges = {key: index for key, index in g.typed.edge_index.items() if key[1] != without}
+    edges = {key: index for key, index in g.typed.edge_index.items() if key[1] not in without}
     if without:
         return g.typed.join_nodes(conv(g.typed.x, edges))
     return g.typed.join_nodes(conv(edge_index_dict=edges, x_dict=g.typed.x, edge_weight_dict=g.typed.split_edges(g.w)))
@@ -51,7 +52,7 @@ def hetero_conv(p, g, aggr="sum", without=""):
 
     weights = torch.ones(g.num_edges) if without else g.w
     outputs = {key: graph_conv(own(key), g, g.x, weights * (g.typed.edge_type == k)) for k, key in enumerate(RELATIONS)}
-    return by_destination(g, {key: rows for key, rows in outputs.items() if key[1] != without}, ACROSS[aggr])
+    return by_destination(g, {key: rows for key, rows in outputs.items() if key[1] not in without}, ACROSS[aggr])
 
 
 HeteroConv = Entry(
@@ -59,8 +60,14 @@ HeteroConv = Entry(
     make=lambda **options: nn.HeteroConv({key: nn.GraphConv(WIDTH, 2) for key in RELATIONS}, **options),
     call=call_hetero_conv,
     reference=hetero_conv,
-    options=[{"aggr": "max"}, {"aggr": "cat", "without": "t"}, {"aggr": None, "without": "s"}],
+    options=[
+        {"aggr": "max"},
+        {"aggr": "cat", "without": "t"},
+        {"aggr": None, "without": "s"},
+        {"aggr": "mean", "without": "st"},
+    ],
     local=True,
+    needs={"aggr=cat": "torch-geometric>=2.3"},  # It is a later addition.
 )
 
 
@@ -99,7 +106,7 @@ to_hetero_pooling = Entry(
     rows="graphs",
     where=lambda case: min(case.sizes) > 1,  # Without `dim_size`, each graph has to have a node of each type.
     only={"fp32": "It copies layers that have entries of their own."},
-    needs={"": "torch-geometric>=2.2"},  # It knew no pooling modules.
+    needs={"": "torch-geometric>=2.3"},  # It knew no pooling modules.
     meets=[Meets("to_hetero_fx_list")],
 )
 
@@ -162,7 +169,15 @@ HGTConv = Entry(
 )
 
 
-def han(p, g, heads=1, negative_slope=0.2):
+def call_han(conv, g, return_semantic_attention_weights=False):
+    if not return_semantic_attention_weights:
+        return g.typed.join_nodes(conv(g.typed.x, g.typed.edge_index))
+    out, shares = conv(g.typed.x, g.typed.edge_index, return_semantic_attention_weights=True)
+    firsts = {kind: shares[kind][:1].expand(len(rows), 1) for kind, rows in out.items() if len(rows)}
+    return g.typed.join_nodes(out), g.typed.join_nodes(firsts)
+
+
+def han(p, g, heads=1, negative_slope=0.2, return_semantic_attention_weights=False):
     kinds, outputs = g.typed.node_type, {}
     h = by_head(chosen((p.linear(f"proj.{kind}", g.x) for kind in NODE_TYPES), kinds), heads)
     for k, name in enumerate(NAMES):
@@ -170,18 +185,23 @@ def han(p, g, heads=1, negative_slope=0.2):
         scores = leaky((h[src] * p[f"lin_src.{name}"] + h[dst] * p[f"lin_dst.{name}"]).sum(2), negative_slope)
         outputs[RELATIONS[k]] = attended(g, dense.softmax(scores, dst), h[src], dst).flatten(1).relu()
 
-    def semantic(parts):
-        importance = (p.linear("k_lin", parts).tanh() * p["q"]).sum(2)
-        return (dense.reduced(importance, kinds, 2, "mean").softmax(1)[kinds][..., None] * parts).sum(1)
+    def shares(parts):
+        importance = (p.linear("k_lin", parts).tanh() * p["q"]).sum(2, keepdim=True)
+        return dense.reduced(importance, kinds, 2, "mean").softmax(1)[kinds]
 
-    return by_destination(g, outputs, semantic)
+    out = by_destination(g, outputs, lambda parts: (shares(parts) * parts).sum(1))
+    firsts = by_destination(g, outputs, lambda parts: shares(parts)[:, 0])
+    return (out, firsts) if return_semantic_attention_weights else out
 
 
 HANConv = Entry(
     "torch_geometric.nn.HANConv",
     make=lambda **options: nn.HANConv(WIDTH, OUT, METADATA, **options),
-    call=lambda conv, g: g.typed.join_nodes(conv(g.typed.x, g.typed.edge_index)),
+    call=call_han,
     reference=han,
-    options=[{"heads": 2, "negative_slope": 0.5, "dropout": 0.5}],
+    options=[{"heads": 2, "negative_slope": 0.5, "dropout": 0.5, "return_semantic_attention_weights": True}],
+    needs={
+        "return_semantic_attention_weights": "torch_geometric.nn.HANConv.forward(return_semantic_attention_weights)"
+    },
     exempt={"batch": "A relation's importance is a mean over all nodes."},
 )

@@ -5,7 +5,9 @@ import torch
 from gnnrepro.harness.table import WIDTH, Entry, Meets, dense
 from properties.pyg._layers import EVERY_FORMAT
 from properties.pyg._own_layers import Differences, Scores, Sums
-from properties.pyg._shared_bugs import EXTREME_OF_ZERO
+from properties.pyg._shared_bugs import CSR_GRADIENT, EXTREME_OF_ZERO, GARBAGE_GRADIENT
+
+MEETS = [GARBAGE_GRADIENT]
 
 REVERSED = {"flow": "target_to_source"}
 SWAPPED = [
@@ -53,8 +55,21 @@ MessagePassing = Entry(
     ],
     bipartite=True,
     formats=EVERY_FORMAT,
-    meets=[*SWAPPED, EXTREME_OF_ZERO],
+    meets=[*SWAPPED, *CSR_GRADIENT, EXTREME_OF_ZERO],
+    needs={"aggr": "torch-geometric>=2.3"},  # It once took one name, of three.
 )
+
+
+def scaled(arguments, name, factor):
+    return {**arguments, name: arguments[name] * factor}
+
+
+def make_scores(flow="source_to_target", hooks=False):
+    conv = Scores(flow=flow)
+    if hooks:
+        conv.register_edge_update_forward_pre_hook(lambda _, given: (*given[:-1], scaled(given[-1], "edge_attr", 2)))
+        conv.register_edge_update_forward_hook(lambda _, given, out: out * 2)
+    return conv
 
 
 def call_scores(conv, g, generic=False):
@@ -65,18 +80,14 @@ def call_scores(conv, g, generic=False):
 
 MessagePassing_edge_updater = Entry(
     "torch_geometric.nn.MessagePassing.edge_updater",
-    make=lambda flow="source_to_target": Scores(flow=flow),
+    make=make_scores,
     call=call_scores,
-    reference=lambda p, g: g.x_dst[g.dst] * g.e - g.x[g.src],
-    options=[{"generic": True}, REVERSED, {"generic": True, **REVERSED}],
+    reference=lambda p, g, hooks=False: (1 + hooks) * ((1 + hooks) * g.x_dst[g.dst] * g.e - g.x[g.src]),
+    options=[{"hooks": True}, {"hooks": True, "generic": True}, REVERSED, {"generic": True, **REVERSED}],
     rows="edges",
     bipartite=True,
     meets=SWAPPED,
 )
-
-
-def scaled(arguments, name, factor):
-    return {**arguments, name: arguments[name] * factor}
 
 
 def make_sums(hooks=False, **options):

@@ -43,7 +43,7 @@ MLP = Entry(
         {"norm": None, **ALL_DROPPED},
     ],
     rows=["nodes", "nodes"],
-    needs={"": "torch-geometric>=2.1", "return_emb": "torch-geometric>=2.5"},  # When it took a norm, and `batch`.
+    needs={"": "torch-geometric>=2.3", "return_emb": "torch-geometric>=2.5"},  # When it took a norm, and `batch`.
 )
 
 
@@ -86,8 +86,8 @@ def two_layers(p, x):
     return p.linear("nn.lins.1", p.linear("nn.lins.0", x).relu())
 
 
-# Before 2.1 the models took modules for `act` and `norm`, and always ended in an activation.
-SINCE_2_1 = {"": "torch-geometric>=2.1"}
+# In 2.0 the models took modules for `act` and `norm`, and always ended in an activation.
+SINCE_2_3 = {"": "torch-geometric>=2.3"}
 
 GCN = Entry(
     "torch_geometric.nn.GCN",
@@ -100,18 +100,34 @@ GCN = Entry(
         ALL_DROPPED,
     ],
     only={"fp32": "It chains layers that have entries of their own."},
-    needs=SINCE_2_1,
+    needs=SINCE_2_3,
     meets=loop_bugs(),
 )
+
+
+def call_sage(gnn, g, batched=False, by_layer=False):
+    out, x = gnn(g.x, g.edge_index, **({"batch": g.batch} if batched else {})), g.x
+    for layer in range(gnn.num_layers if by_layer else 0):
+        x = gnn.inference_per_layer(layer, x, g.edge_index, g.num_nodes)
+    return out + (x - out).detach() if by_layer else out  # Inference has no gradient.
+
 
 GraphSAGE = Entry(
     "torch_geometric.nn.GraphSAGE",
     make=model("GraphSAGE"),
-    call=lambda gnn, g, batched=False: gnn(g.x, g.edge_index, **({"batch": g.batch} if batched else {})),
+    call=call_sage,
     reference=stack_of(lambda p, g, x: p.linear("lin_l", dense.into_nodes(g, x[g.src], "mean")) + p.linear("lin_r", x)),
-    options=[{"num_layers": 1, "jk": "last"}, {"jk": "max", "norm": "layer_norm", "batched": True}],
+    options=[
+        {"num_layers": 1, "jk": "last", "by_layer": True, "act_first": True, "norm": "batch_norm"},
+        {"by_layer": True},
+        {"jk": "max", "norm": "layer_norm", "batched": True},
+    ],
     only={"fp32": "It chains layers that have entries of their own."},
-    needs={**SINCE_2_1, "batched": "torch_geometric.nn.GraphSAGE.forward(batch)"},
+    needs={
+        **SINCE_2_3,
+        "batched": "torch_geometric.nn.GraphSAGE.forward(batch)",
+        "by_layer": "torch_geometric.nn.GraphSAGE.inference_per_layer",
+    },
 )
 
 GIN = Entry(
@@ -120,7 +136,7 @@ GIN = Entry(
     call=lambda gnn, g: gnn(g.x, g.edge_index),
     reference=stack_of(lambda p, g, x: two_layers(p, x + dense.adjacency(g) @ x)),
     only={"fp32": "It chains layers that have entries of their own."},
-    needs=SINCE_2_1,
+    needs=SINCE_2_3,
 )
 
 EdgeCNN = Entry(
@@ -139,7 +155,7 @@ GAT = Entry(
     call=lambda gnn, g: gnn(g.x, g.edge_index, edge_attr=g.e),
     options=[{"v2": True, "heads": 2, "out_channels": 2}],
     only={"fp32": "It chains layers that have entries of their own."},
-    needs=SINCE_2_1,
+    needs=SINCE_2_3,
 )
 
 PNA = Entry(
@@ -147,5 +163,5 @@ PNA = Entry(
     make=model("PNA", aggregators=["mean"], scalers=["amplification"], deg=torch.tensor([1, 3, 2]), edge_dim=WIDTH),
     call=lambda gnn, g: gnn(g.x, g.edge_index, edge_attr=g.e),
     only={"fp32": "It chains layers that have entries of their own."},
-    needs=SINCE_2_1,
+    needs=SINCE_2_3,
 )

@@ -15,7 +15,9 @@ from properties.pyg._layers import (
     perceptron,
     sized,
 )
-from properties.pyg._shared_bugs import softmax_crash
+from properties.pyg._shared_bugs import GARBAGE_GRADIENT, softmax_crash
+
+MEETS = [GARBAGE_GRADIENT]
 
 
 def both_sides(g, name):
@@ -96,7 +98,8 @@ PPFConv = Entry(
     bipartite=True,
     formats=["SparseTensor"],
     where=loops_are_defined,
-    constant=["position", "normal"],  # The angle to a step of length 0, as on a loop, has no derivative.
+    # The angle to a step of length 0, as on a loop, has no derivative.
+    constant=["position", "position_dst", "normal", "normal_dst"],
 )
 
 
@@ -124,6 +127,7 @@ PointTransformerConv = Entry(
     formats=["SparseTensor"],
     where=loops_are_defined,
     meets=[softmax_crash()],
+    needs={"": "torch-geometric>=2.3"},  # It once took a mean, and now takes a sum.
 )
 
 

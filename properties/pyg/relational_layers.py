@@ -6,6 +6,7 @@ from torch_geometric import nn
 from gnnrepro.harness.table import WIDTH, Entry, Meets, dense
 from properties.pyg._attention import summarised, with_attention
 from properties.pyg._layers import (
+    ALL_DROPPED,
     OUT,
     UNEQUAL,
     features,
@@ -19,6 +20,7 @@ from properties.pyg._layers import (
     sized,
     under,
 )
+from properties.pyg._shared_bugs import GARBAGE_GRADIENT
 
 TYPES = 3
 
@@ -90,6 +92,24 @@ FastRGCNConv = Entry(
     ],
 )
 
+
+def featureless(p, g):
+    messages = relation_weights(p)[g.edge_labels(TYPES), g.src]
+    return by_relation(g, messages, "mean") + p["root"][: g.num_nodes] + p["bias"]
+
+
+RGCNConv_featureless = Entry(
+    ["torch_geometric.nn.RGCNConv", "torch_geometric.nn.FastRGCNConv"],
+    make=lambda fast=False: (nn.FastRGCNConv if fast else nn.RGCNConv)(20, 2, TYPES),
+    call=lambda conv, g: conv(None, g.edge_index, g.edge_labels(TYPES))[: g.num_nodes],
+    reference=featureless,
+    options=[{"fast": True}],
+    where=lambda case: case.num_nodes <= 20 and case.features == "generic",
+    exempt=dict.fromkeys(["relabel", "batch"], "A node's place is its feature."),
+    only={"fp32": "Its other entry has each precision."},
+    meets=[Meets("fast_rgcn_ignores_node_ids", "featureless", when=lambda case: case.option("fast"))],
+)
+
 MULTIPLICATIVE = {"attention_mode": "multiplicative-self-attention", "dim": 2}
 
 
@@ -131,6 +151,7 @@ RGATConv = Entry(
         {"mod": "additive", "heads": 2, "edge_dim": WIDTH, **MULTIPLICATIVE},
         {"mod": "scaled", "heads": 2, "concat": False, **MULTIPLICATIVE},
         {"mod": "f-scaled", **MULTIPLICATIVE},
+        ALL_DROPPED,
     ],
     rows=["nodes", "nodes"],
     local=True,
@@ -161,6 +182,7 @@ FiLMConv = Entry(
     local=True,
     bipartite=True,
     formats=["SparseTensor"],
+    meets=[GARBAGE_GRADIENT],
 )
 
 

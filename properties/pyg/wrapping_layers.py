@@ -3,7 +3,7 @@
 import torch
 from torch_geometric import nn
 
-from gnnrepro.harness.table import WIDTH, Entry, dense
+from gnnrepro.harness.table import WIDTH, Entry, Meets, dense
 from properties.pyg._layers import OUT, batch_norm, by_head, gcn_matrix, under
 from properties.pyg._shared_bugs import loop_bugs
 
@@ -34,21 +34,27 @@ Sequential = Entry(
     reference=sequential,
     options=[{"named": True}],
     only={"fp32": "It only hands values on."},
+    needs={"named": "torch-geometric>=2.3"},
 )
 
 
-def directed(p, g, alpha=0.5, root_weight=True):
-    inward = p.linear("conv_in.lin_l", dense.into_nodes(g, g.x[g.src], "mean"))
-    outward = p.linear("conv_out.lin_l", dense.reduced(g.x[g.dst], g.src, g.num_nodes, "mean"))
+def directed(p, g, inner="SAGEConv", alpha=0.5, root_weight=True):
+    def convolved(p, a):
+        if inner == "GCNConv":
+            return dense.symmetric(a) @ p.linear("lin", g.x) + p["bias"]
+        return p.linear("lin_l", dense.power(a.sum(1, keepdim=True), -1) * a @ g.x)
+
+    a = dense.adjacency(g)
+    inward, outward = convolved(under(p, "conv_in"), a), convolved(under(p, "conv_out"), a.t())
     return (1 - alpha) * inward + alpha * outward + (p.linear("lin", g.x) if root_weight else 0)
 
 
 DirGNNConv = Entry(
     "torch_geometric.nn.DirGNNConv",
-    make=lambda **options: nn.DirGNNConv(nn.SAGEConv(WIDTH, OUT), **options),
+    make=lambda inner="SAGEConv", **options: nn.DirGNNConv(getattr(nn, inner)(WIDTH, OUT), **options),
     call=lambda conv, g: conv(g.x, g.edge_index),
     reference=directed,
-    options=[{"alpha": 0.25, "root_weight": False}],
+    options=[{"inner": "GCNConv", "alpha": 0.25, "root_weight": False}],
 )
 
 
@@ -104,4 +110,5 @@ GPSConv = Entry(
     reference=gps,
     options=[{"heads": 2, "act": "tanh", "norm": "layer_norm", "dropout": 0.5}, {"local": False, "norm": None}],
     exempt={"second_derivative": "torch's fused attention has none."},
+    meets=[Meets("attention_mask_under_cpu_autocast")],
 )

@@ -23,7 +23,7 @@ BUG = Bug(
             "RuntimeError",
             r"same dtype|expected scalar type|does not match mat2 dtype|to have scalar type",
             through=["pan_conv"],
-            on={"torch-geometric": ">=2.0"},
+            on={"torch-geometric": ">=2.3"},
             cells=["fp16", "bf16"],
             label="PANConv",
         ),

@@ -21,6 +21,7 @@ BUG = Bug(
             on={"torch-geometric": ">=2.0"},
             label="beyond",
         ),
+        WrongValue(on={"torch-geometric": "==2.0.2"}, label="featureless"),
     ],
     workaround="Use `RGCNConv`.",
     apis=["torch_geometric.nn.FastRGCNConv"],
@@ -43,7 +44,13 @@ def test_reported(cell):
 
 @BUG.xfail("beyond")
 def test_more_nodes_than_ids(cell):
-    assert_close(sums(FastRGCNConv, Graph(3, [(2, 0)]), [0, 1, 1], cell), [1, 0, 0], cell)
+    assert_close(sums(FastRGCNConv, Graph(3, [(2, 2)]), [0, 1, 1], cell), [0, 0, 1], cell)
+
+
+@BUG.xfail("featureless")
+def test_ids_in_order(cell):
+    """It once took the position of the destination, and so was wrong even for these."""
+    assert_close(sums(FastRGCNConv, Graph(2, [(1, 0)]), [0, 1], cell), [1, 0], cell)
 
 
 def reversed_ids(layer, graph, cell):

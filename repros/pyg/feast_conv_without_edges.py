@@ -1,10 +1,10 @@
-"""`FeaStConv(add_self_loops=False)` fails on a graph without edges.
+"""`FeaStConv(add_self_loops=False)` fails on a graph without edges, as does a lazy `GMMConv` with separate Gaussians.
 
-It reshapes its messages with a size of -1, which torch cannot work out when there are none.
+Each reshapes its messages with a size of -1, which torch cannot work out when there are none.
 """
 
 import torch
-from torch_geometric.nn import FeaStConv
+from torch_geometric.nn import FeaStConv, GMMConv
 
 from gnnrepro import Bug, Raises
 from gnnrepro.harness import assert_close
@@ -18,7 +18,14 @@ BUG = Bug(
             r"cannot reshape tensor of 0 elements",
             through=["feast_conv"],
             on={"torch-geometric": ">=2.0"},
-        )
+        ),
+        Raises(
+            "RuntimeError",
+            r"cannot reshape tensor of 0 elements",
+            through=["gmm_conv"],
+            on={"torch-geometric": ">=2.0"},
+            label="GMMConv",
+        ),
     ],
     workaround="Give such a graph's nodes the layer's bias, without calling it.",
     apis=["torch_geometric.nn.FeaStConv(add_self_loops)"],
@@ -36,6 +43,12 @@ def build(cell):
 @BUG.xfail
 def test_reported(cell):
     assert_close(build(cell)(cell.tensor([[1], [2]]), cell.ids([[], []])), [[3], [3]], cell)
+
+
+@BUG.xfail("GMMConv")
+def test_lazy_gmm_conv(cell):
+    conv = cell.place(GMMConv(-1, 1, 1, 1, separate_gaussians=True))
+    assert_close(conv(cell.tensor([[0, 0]]), cell.ids([[], []]), cell.tensor([[1]])[:0]), [[0]], cell)
 
 
 def test_workaround(cell):

@@ -11,10 +11,11 @@ from gnnrepro.harness import assert_close
 
 BUG = Bug(
     source="Snapchat/GiGL#191",
-    symptoms=[WrongValue(on={"torch-geometric": ">=2.4"})],
+    symptoms=[WrongValue(on={"torch-geometric": ">=2.5"})],
     workaround="Order the dict as the metadata is.",
     apis=["torch_geometric.nn.HGTConv"],
-    confirmed={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    clean={"torch-geometric": "2.4.0"},
+    confirmed={"torch-geometric": "2.5.3 2.6.1 2.7.0 2.8.1"},
     requires={"torch-geometric": ">=2.4"},  # An older HGTConv has other weights.
     only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
 )

@@ -6,7 +6,7 @@
 from torch_geometric.nn import HeteroConv, SAGEConv
 
 from gnnrepro import Bug, Raises
-from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_pyg
+from gnnrepro.harness import HeteroGraph, assert_close, assert_equal, given_hetero_graphs, on_pyg, only
 
 BUG = Bug(
     source="pyg-team/pytorch_geometric#3984",
@@ -16,7 +16,13 @@ BUG = Bug(
             r"equal size, but got .*\[0, \d+\]|size of tensor [ab] \(0\)",
             on={"torch-geometric": ">=2.0,<2.0.4"},
             cells=["sampled"],
-        )
+        ),
+        Raises(
+            "RuntimeError",
+            r"broadcast shape \[0, |equal size, but got .*\[0, \d+\]|size of tensor [ab] \(0\)",
+            on={"torch-geometric": ">=2.0,<2.0.4"},
+            label="whole",
+        ),
     ],
     workaround="Leave out the relations that end in a node type without nodes.",
     apis=["torch_geometric.nn.HeteroConv"],
@@ -48,6 +54,15 @@ def test_reported(cell):
 @given_hetero_graphs(REPORTED)
 def test_any_graph(cell, graph):
     assert_close(sums(graph, cell), graph.reduced(sum), cell)
+
+
+@BUG.xfail("whole")
+@only(full="The type has no node in the whole graph.")
+def test_one_source(cell):
+    out = on_pyg.with_unit_weights(SAGEConv(1, 1), cell)(
+        (cell.tensor([[1]]), cell.tensor([[1]])[:0]), cell.ids([[], []])
+    )
+    assert_equal(list(out.shape), [0, 1])
 
 
 @given_hetero_graphs(REPORTED)

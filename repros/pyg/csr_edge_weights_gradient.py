@@ -1,0 +1,52 @@
+"""On torch 2.0, learned edge weights in a CSR matrix get no gradient through `GCNConv`, and break other layers.
+
+That torch cannot differentiate through the making of a CSR matrix from its values, nor through reading them back.
+"""
+
+import torch
+from torch_geometric.nn import GCNConv, LEConv
+
+from gnnrepro import Bug, Raises, WrongValue
+from gnnrepro.harness import assert_close, on_pyg
+
+BUG = Bug(
+    source="Found by this suite",
+    unreported=True,
+    symptoms=[
+        WrongValue(on={"torch-geometric": ">=2.3", "torch": ">=2.0,<2.1"}),
+        Raises(
+            "RuntimeError",
+            r"isDifferentiableType|expected sparse coordinate tensor layout",
+            on={"torch-geometric": ">=2.3", "torch": ">=2.0,<2.1"},
+            label="raises",
+        ),
+    ],
+    workaround="Pass `edge_index` and the weights apart.",
+    apis=["torch_geometric.nn.GCNConv", "torch_geometric.utils.to_torch_csr_tensor"],
+    confirmed={"torch-geometric": "2.3.1 2.5.3", "torch": "2.0.1"},
+    clean={"torch": "2.3.1 2.7.1 2.15.0"},
+    only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
+)
+
+
+def gradient(conv, cell, as_matrix=True):
+    """Of node 1's output, by the weight of its edge from node 0."""
+    w, edges = cell.tensor([3], requires_grad=True), cell.ids([[0], [1]])
+    graph = [torch.sparse_coo_tensor(edges.flip(0), w, (2, 2)).coalesce().to_sparse_csr()] if as_matrix else [edges, w]
+    on_pyg.with_unit_weights(conv, cell)(cell.tensor([[16], [0]]), *graph)[1].sum().backward()
+    return torch.zeros(1) if w.grad is None else w.grad
+
+
+@BUG.xfail
+def test_reported(cell):
+    """The output is 16 w / sqrt(1 + w)."""
+    assert_close(gradient(GCNConv(1, 1), cell), [5], cell)
+
+
+@BUG.xfail("raises")
+def test_layer_without_a_fused_path(cell):
+    assert_close(gradient(LEConv(1, 1), cell), [16], cell)
+
+
+def test_workaround(cell):
+    assert_close(gradient(GCNConv(1, 1), cell, as_matrix=False), [5], cell)
