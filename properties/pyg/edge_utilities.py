@@ -223,26 +223,35 @@ remove_isolated_nodes = Entry(
 )
 
 
-def kept_sorted(g, sort_by_row=True, way="coalesce"):
+def kept_sorted(g, sort_by_row=True, way=None):
     index = torch_geometric.EdgeIndex(g.edge_index, sparse_size=(g.num_nodes, g.num_nodes))
-    found = getattr(utils, way)(index, sort_by_row=sort_by_row).validate()
+    side = "row" if sort_by_row else "col"
+    found = (getattr(utils, way)(index, sort_by_row=sort_by_row) if way else index.sort_by(side)[0]).validate()
     (ptr, ends), _ = found.get_csr() if sort_by_row else found.get_csc()
     flags = [[each.is_sorted_by_row, each.is_sorted_by_col] for each in (found, found.flip(0))]
-    return found.as_tensor(), ptr, ends, flags
+    # `sort_by` leaves the order within a row open.
+    return (
+        found.as_tensor()[1 - sort_by_row],
+        drawn(found, None, g.num_nodes),
+        ptr,
+        ends - found.as_tensor()[int(sort_by_row)],
+        flags,
+    )
 
 
-def right_kept_sorted(g, sort_by_row=True, way="coalesce"):
+def right_kept_sorted(g, sort_by_row=True, way=None):
     every = columns(sorted(set(g.edges) if way == "coalesce" else g.edges, key=order_of(sort_by_row)))
-    first, second = every if sort_by_row else every.flip(0)
+    first = every[1 - sort_by_row]
     flags = [sort_by_row, not sort_by_row]
-    return every, [int((first < u).sum()) for u in range(g.num_nodes + 1)], second, [flags, flags[::-1]]
+    ptr = [int((first < u).sum()) for u in range(g.num_nodes + 1)]
+    return first, drawn(every, None, g.num_nodes), ptr, 0 * first, [flags, flags[::-1]]
 
 
 EdgeIndex_sorted = Entry(
     ["torch_geometric.EdgeIndex", "torch_geometric.Index"],
     call=kept_sorted,
     reference=right_kept_sorted,
-    options=each(sort_by_row=[False], way=["sort_edge_index"]),
+    options=each(sort_by_row=[False], way=["sort_edge_index", "coalesce"]),
     meets=[Meets("sort_edge_index_refuses_edge_index", when=lambda case: case.option("way"))],
     where=small,
     only={"fp32": "It takes only ids."},

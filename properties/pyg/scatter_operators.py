@@ -59,7 +59,7 @@ segment = Entry(
     meets=[
         Meets("segment_max_negative_gradient", when=lambda case: case.features in ("ties", "zeros")),
         NO_CURVATURE,
-        Meets("segment_without_rows", when=lambda case: case.has_edgeless_part),
+        Meets("reductions_without_entries", when=lambda case: case.has_edgeless_part),
     ],
 )
 

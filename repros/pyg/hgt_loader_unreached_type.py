@@ -9,8 +9,9 @@ from gnnrepro import Bug, Raises
 from gnnrepro.harness import HeteroGraph, assert_equal, on_pyg
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
+    source="pyg-team/pytorch_geometric#5323",
+    related=["pyg-team/pytorch_geometric#7584"],
+    fix="pyg-team/pytorch_geometric#7087, in 2.4.0",
     requires={"torch-sparse": ""},
     symptoms=[Raises("KeyError", r"'[ab]'", on={"torch-geometric": ">=2.0,<2.4"})],
     workaround="Use larger batches, or `NeighborLoader`.",

@@ -1,10 +1,10 @@
-"""`sort_edge_index` fails on an `EdgeIndex`, for which it has code of its own.
+"""`sort_edge_index` and `coalesce` fail on an `EdgeIndex`, for which they have code of their own.
 
-It adds a row, which is an `Index`, to a plain tensor in place, and `Index` takes the left side for an `Index` too.
+Each adds a row, which is an `Index`, to a plain tensor in place, and `Index` takes the left side for an `Index` too.
 """
 
 import torch_geometric
-from torch_geometric.utils import sort_edge_index
+from torch_geometric.utils import coalesce, sort_edge_index
 
 from gnnrepro import Bug, Raises
 from gnnrepro.harness import assert_equal
@@ -29,6 +29,11 @@ def index(cell):
 @BUG.xfail
 def test_reported(cell):
     assert_equal(sort_edge_index(index(cell)), [[0, 1], [1, 0]])
+
+
+@BUG.xfail
+def test_coalesce(cell):
+    assert_equal(coalesce(index(cell)), [[0, 1], [1, 0]])
 
 
 def test_workaround(cell):
