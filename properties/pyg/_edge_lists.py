@@ -8,6 +8,7 @@ from gnnrepro.harness.table.options import why_absent
 
 # For an entry whose outputs are held to the reference id by id.
 LISTED = {"rows": "all", "exempt": dict.fromkeys(["relabel", "reorder"], "Its outputs are ids, or in their order.")}
+FIXED = ["x", "e", "w", "counts"]  # A transform prepares data, and nothing is trained through it.
 
 
 def either(*needs):
@@ -104,3 +105,9 @@ def untyped(data, g, name="edge_attr", keys=None):
         ends = [data[kind].node[ids] for kind, ids in zip(key[::2], data[key].edge_index)]
         parts.append(drawn(torch.stack(ends), data[key][name] if name else None, g.num_nodes))
     return sum(parts)
+
+
+def plain(g, weighted=False):
+    data = weighted_data(g) if weighted else g.data
+    del data.edge_attr
+    return data

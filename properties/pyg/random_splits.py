@@ -3,6 +3,7 @@
 from torch_geometric import transforms
 
 from gnnrepro.harness import Graph, HeteroGraph, assert_equal, given_graphs, meets, on_pyg, only
+from properties.pyg._edge_lists import either
 
 SPARSE = Graph(30, [(u, (7 * u + step) % 30) for u in range(30) for step in (1, 3)])
 FORWARD, BACKWARD = ("a", "r", "b"), ("b", "rev_r", "a")
@@ -104,3 +105,11 @@ def test_node_split(cell):
             assert_equal(len({str(column) for column in masks[1].t()}) > 1, repeats > 1, "whether splits differ")
             if split != "train_rest":
                 assert_equal(masks[0].view(10, 3, repeats).sum(0), [[4] * repeats] * 3, "training nodes by class")
+
+
+@only(cpu="Data is split before it is moved.", fp32="Ids are drawn.", full="It takes the whole graph.")
+def test_too_few_negatives_are_shared(cell):
+    either("torch-geometric>=2.3")  # Until then training went without.
+    data = on_pyg.structure(Graph(6, [(u, (u + step) % 6) for u in range(6) for step in (1, 2, 3, 4)][:20]))
+    parts = transforms.RandomLinkSplit(4, 6)(data)
+    assert_equal([len(labelled(part, 0)) for part in parts], [5, 2, 3], "the shares of the ten that there are")

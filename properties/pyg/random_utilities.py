@@ -159,3 +159,14 @@ def test_random_graphs(cell):
         found = matrix(utils.erdos_renyi_graph(100, 0.3, directed))
         assert_equal([found.diag().sum(), found.max(), torch.equal(found, found.t())], [0, 1, not directed])
         assert_share(found, 0.297, "the share of edges")
+
+
+@needs("torch_geometric.utils.dropout_edge")
+@only(fp32="Ids are drawn.", full="It takes the whole graph.")
+def test_two_sided_and_undirected(cell):
+    index, batch = cell.ids([[0, 1, 2], [1, 0, 3]]), (cell.ids([0, 0, 1]), cell.ids([0, 0, 0, 1, 1]))
+    right = [(0, 0), (0, 2), (1, 1), (1, 2), (2, 4)]
+    assert_equal(sorted(pairs(utils.batched_negative_sampling(index, batch, 50))), right, "all negatives of each graph")
+    index = on_pyg.edge_index(undirected(SPARSE), cell.device)
+    kept, values = utils.dropout_adj(index, index.sum(0), force_undirected=True)
+    assert_equal([sorted(pairs(kept)), values], [sorted(set(pairs(kept.flip(0)))), kept.sum(0)], "undirected edges")
