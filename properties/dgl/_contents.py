@@ -13,9 +13,10 @@ def is_plain(case):
 
 DERIVATIVES = ["gradient", "second_derivative", "int32", "precision"]
 BY_ID = dict.fromkeys(["relabel", "reorder"], "It takes or gives ids.")
-COPIES = {**BY_ID, "second_derivative": "Features are only copied."}
+COPIES = {**BY_ID, **dict.fromkeys(["second_derivative", "strided"], "Features are only copied, by torch.")}
 STRUCTURAL = {"rows": "all", "where": is_plain, "exempt": COPIES}
 STRUCTURAL_WITH_EDGES = {**STRUCTURAL, "where": lambda case: is_plain(case) and case.edges}
+CONSTANT = {**STRUCTURAL, "exempt": {**COPIES, "gradient": "Its inputs are constants."}}
 MAX_WITHOUT_EDGES = Meets("max_backward_without_edges", when=lambda case: not case.edges)
 # Every relation has edges in each of its two graphs.
 _FULL = [(0, 2), (0, 1), (2, 3), (2, 1), (1, 0), (3, 1), (3, 0), (2, 0)]

@@ -6,6 +6,7 @@ import torch
 from gnnrepro.harness import Graph, HeteroGraph, assert_equal, given_graphs, meets, needs, on_dgl, only
 from properties.dgl._sampled import (
     ONLY,
+    TYPED,
     WHEEL,
     batches,
     built,
@@ -44,8 +45,7 @@ def check_excluded(graph, excluded, falling=True, **options):
 @only(cpu="The graph is sampled on a CPU.", fp32="Features are only copied.", sampled="It is the sampler.")
 @needs("dgl.dataloading.as_edge_prediction_sampler")
 @given_any_graphs(where=has_edges)
-def test_exclude_nothing_or_self(cell, graph):
-    check_excluded(graph, lambda own, key: ())
+def test_exclude_self(cell, graph):
     check_excluded(graph, lambda own, key: own[key], falling=False, exclude="self")
 
 
@@ -59,7 +59,9 @@ def test_exclude_self_in_any_order(cell):
 
 @only(cpu="The graph is sampled on a CPU.", fp32="Features are only copied.", sampled="It is the sampler.")
 @needs("dgl.dataloading.as_edge_prediction_sampler")
-def test_exclude_reverse_id_or_by_function(cell):
+def test_exclude_nothing_reverse_id_or_by_function(cell):
+    for graph in (with_types(WHEEL), TYPED):
+        check_excluded(graph, lambda own, key: ())
     graph, count = with_types(Graph(6, WHEEL.edges + [(v, u) for u, v in WHEEL.edges])), 2 * len(WHEEL.edges)
     reverse = torch.arange(count).roll(count // 2)
     check_excluded(

@@ -107,6 +107,7 @@ apply_edges = Entry(
     rows="edges",
     local=True,
     bipartite=True,
+    only={"fp32": "gsddmm checks the other precisions."},
     where=lambda case: not case.is_hub,  # gsddmm has it.
 )
 

@@ -6,6 +6,7 @@ import torch
 from gnnrepro.harness.table import Entry, Meets, dense
 from gnnrepro.harness.table.typed import RELATIONS
 from properties.dgl._contents import (
+    CONSTANT,
     STRUCTURAL,
     STRUCTURAL_WITH_EDGES,
     at,
@@ -126,7 +127,7 @@ subgraphs_by_type = Entry(
     reference=typed_subgraphs_right,
     only={"fp32": "Features are only copied."},
     constant=["x", "e"],  # The subgraphs of a graph with one type check the gradient.
-    **STRUCTURAL,
+    **CONSTANT,
 )
 
 
@@ -188,5 +189,5 @@ transforms_by_type = Entry(
     reference=transformed_right,
     only={"fp32": "Features are only copied."},
     constant=["x", "e"],  # The functions beneath them check the gradient.
-    **STRUCTURAL,
+    **CONSTANT,
 )

@@ -50,6 +50,14 @@ def test_all_neighbours(cell, graph):
 
 @only(cpu="The graph is sampled on a CPU.", fp32="Features are only copied.", sampled="It is the sampler.")
 @needs("dgl.dataloading.NeighborSampler")
+def test_prefetching_by_list(cell):
+    sampler = dgl.dataloading.NeighborSampler([-1, -1], prefetch_node_feats=["x"], prefetch_edge_feats=["w"])
+    graph = with_types(WHEEL)
+    check_all_neighbours(graph, batches(built(graph), all_nodes(graph), sampler, [1]))
+
+
+@only(cpu="The graph is sampled on a CPU.", fp32="Features are only copied.", sampled="It is the sampler.")
+@needs("dgl.dataloading.NeighborSampler")
 @given_any_graphs()
 def test_int32_ids(cell, graph):
     sampler = dgl.dataloading.NeighborSampler([-1, -1])

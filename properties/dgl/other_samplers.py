@@ -120,6 +120,15 @@ def test_random_walk(cell, graph):
             assert_equal((u, v), graph.edges[edge] if u in graph.src else (u, -1), "a step")
 
 
+@only(cpu="The graph is sampled on a CPU.", fp32="No feature is computed.", sampled="It is the sampler.")
+@needs("dgl.sampling.sample_neighbors(exclude_edges)")
+@meets("exclude_edges_short_fanout")
+def test_fanout_among_edges_that_are_not_excluded(cell):
+    seeds, excluded = torch.arange(20, 220), torch.arange(0, 4000, 2)
+    part = dgl.sampling.sample_neighbors(on_dgl.structure(DENSE), seeds, 3, exclude_edges=excluded)
+    assert_equal(part.in_degrees(seeds), [3] * 200, "the degrees")
+
+
 @only(cpu="Graphs are batched on a CPU.", fp32="Features are only copied.", full="It loads whole graphs.")
 def test_graph_loader(cell):
     graphs = [Graph(1 + place % 4, [(0, place % 4)] * (place % 3)) for place in range(23)]

@@ -4,7 +4,7 @@ import dgl
 import torch
 
 from gnnrepro.harness.table import Entry, Meets, dense, each
-from properties.dgl._contents import BY_ID, STRUCTURAL, is_plain, matrix
+from properties.dgl._contents import BY_ID, CONSTANT, STRUCTURAL, is_plain, matrix
 
 
 def walked(g, weighted=False):
@@ -101,7 +101,7 @@ svd_pe = Entry(
     call=factorised,
     reference=lambda g: (dense.adjacency(g).t(), torch.zeros(g.num_nodes, 2), 2 * [dense.adjacency(g).svd()[1][0]]),
     only={"fp32": "SciPy computes it."},
-    **STRUCTURAL,
+    **CONSTANT,
 )
 
 
@@ -132,7 +132,7 @@ shortest_dist = Entry(
     call=shortest,
     reference=shortest_right,
     only={"fp32": "No feature is computed."},
-    **STRUCTURAL,
+    **CONSTANT,
 )
 
 
@@ -155,7 +155,7 @@ double_radius_node_labeling = Entry(
     call=lambda g: dgl.double_radius_node_labeling(g.dgl, g.num_nodes - 1, 0),
     reference=double_radius,
     only={"fp32": "No feature is computed."},
-    **{**STRUCTURAL, "where": lambda case: is_plain(case) and case.num_nodes > 1},
+    **{**CONSTANT, "where": lambda case: is_plain(case) and case.num_nodes > 1},
 )
 
 ALGORITHMS = ("bruteforce-blas", "bruteforce", "kd-tree")
@@ -176,7 +176,7 @@ def nearest_right(g, dist="euclidean", exclude_self=False):
 
 
 knn_graph = Entry(
-    ["dgl.knn_graph(algorithm)", "dgl.segmented_knn_graph"],
+    ["dgl.knn_graph", "dgl.segmented_knn_graph(algorithm)"],
     call=nearest,
     reference=nearest_right,
     options=[{"dist": "cosine"}, {"exclude_self": True}],

@@ -6,7 +6,7 @@ import torch
 from gnnrepro.harness import on_dgl
 from gnnrepro.harness.table import Entry, Meets, dense, each
 from properties.dgl._contents import (
-    STRUCTURAL,
+    CONSTANT,
     STRUCTURAL_WITH_EDGES,
     at,
     contents,
@@ -56,7 +56,7 @@ degrees_and_edges = Entry(
     reference=asked_right,
     bipartite=True,
     only={"fp32": "No feature is computed."},
-    **STRUCTURAL,
+    **CONSTANT,
 )
 
 
@@ -101,7 +101,7 @@ adj_external = Entry(
     call=matrices,
     reference=lambda g: (*3 * (dense.adjacency(g).t(), dense.adjacency(g)), *3 * [pairs(g.edges)]),
     only={"fp32": "No feature is computed."},
-    **STRUCTURAL,
+    **CONSTANT,
 )
 
 
@@ -115,7 +115,7 @@ inc = Entry(
     call=lambda g: tuple(g.dgl.inc(kind) for kind in ("in", "out", "both")),
     reference=incidence_right,
     only={"fp32": "No feature is computed."},
-    **STRUCTURAL,
+    **CONSTANT,
 )
 
 khop_adj = Entry(
@@ -127,7 +127,7 @@ khop_adj = Entry(
         Meets("khop_adj_transposed", when=lambda case: not case.is_undirected, checks=["value"]),
         Meets("khop_csc_format", checks=["csc"]),
     ],
-    **STRUCTURAL,
+    **CONSTANT,
 )
 
 
@@ -147,7 +147,7 @@ from_scipy = Entry(
     reference=lambda g: 6 * (dense.adjacency(g, g.w),),
     constant=["w"],
     only={"cpu": "SciPy computes on a CPU.", "fp32": "Features are only copied."},
-    **STRUCTURAL,
+    **CONSTANT,
 )
 
 

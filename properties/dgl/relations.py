@@ -2,54 +2,22 @@
 
 import dgl
 import dgl.function as fn
-import torch
 
 from gnnrepro.harness.table import WIDTH, Entry, Meets, dense
 from gnnrepro.harness.table.typed import RELATIONS
 from properties.dgl._contents import (
     FULL_BATCH,
-    at,
     is_plain,
-    of_relation,
-    one_destination,
     relations_in,
     typed_featured,
 )
-
-MESSAGES = {
-    "copy_u": (["x"], lambda g: g.x[g.src]),
-    "copy_e": (["e"], lambda g: g.e),
-    "u_mul_e": (["x", "e"], lambda g: g.x[g.src] * g.e),
-    "u_add_e": (["x", "e"], lambda g: g.x[g.src] + g.e),
-    "u_sub_e": (["x", "e"], lambda g: g.x[g.src] - g.e),
-    "u_div_e": (["x", "e"], lambda g: g.x[g.src] / g.e),
-    "u_sub_v": (["x", "x"], lambda g: g.x[g.src] - g.x[g.dst]),
-    "v_mul_u": (["x", "x"], lambda g: g.x[g.dst] * g.x[g.src]),
-    "u_dot_v": (["x", "x"], lambda g: (g.x[g.src] * g.x[g.dst]).sum(1, keepdim=True)),
-    "e_div_v": (["e", "x"], lambda g: g.e / g.x[g.dst]),
-    "e_add_u": (["e", "x"], lambda g: g.e + g.x[g.src]),
-}
-
-
-def built_in(message):
-    return getattr(fn, message)(*MESSAGES[message][0], "m")
-
-
-def by_type(g, graph):
-    return g.typed.join_nodes({kind: graph.dstnodes[kind].data.pop("out", None) for kind in "ab"}, WIDTH)
-
-
-def lacks_a_relation(case):
-    return len(relations_in(case)) < len(RELATIONS)
-
-
-def splits_into_graphs(case):
-    return len(case.sizes) > 1 and case.edges != FULL_BATCH.edges
-
-
-def may_lack_a_relation(case):
-    return lacks_a_relation(case) or splits_into_graphs(case)
-
+from properties.dgl._relations import (
+    MESSAGES,
+    built_in,
+    by_type,
+    lacks_a_relation,
+    splits_into_graphs,
+)
 
 EMPTY_RELATION = [
     Meets("hetero_first_relation_empty", label, *narrowed)
@@ -84,7 +52,7 @@ update_all_relations = Entry(
         {"reduce": "max", "messages": ["u_add_e"]},
         {"reduce": "max", "messages": ["u_mul_e"]},
     ],
-    where=lambda case: not case.is_hub and case.features in ("generic", "negative") and is_safe(case),
+    where=lambda case: is_plain(case) and is_safe(case),
     cases=[FULL_BATCH],
     needs={"": "dgl>=0.8"},
     meets=[
@@ -114,6 +82,7 @@ apply_edges_relations = Entry(
     call=applied,
     reference=lambda g: tuple(MESSAGES[message][1](g) for message in ON_EDGES),
     rows="edges",
+    only={"fp32": "gsddmm checks the same kernels in the other precisions."},
     where=is_plain,
     cases=[FULL_BATCH],
     needs={"": "dgl>=0.8"},
@@ -140,91 +109,33 @@ edge_softmax_relations = Entry(
 )
 
 
-def one_relation_at_a_time(g):
-    graph, relation = typed_featured(g), RELATIONS[2]
-    graph.update_all(built_in("u_mul_e"), fn.mean("m", "out"), etype=relation)
-    graph.apply_edges(built_in("u_sub_e"), etype="u")
-    return by_type(g, graph), g.typed.join_edges({RELATIONS[3]: graph.edges["u"].data["m"]}, WIDTH)
+def with_scalars(g):
+    """The kernels want a second dimension, which is added and taken away around them."""
+    graph, weights = g.typed.dgl, g.typed.split_edges(g.w)
+    graph.ndata["x"], graph.edata["e"] = g.typed.split_nodes(g.node_values("x")), weights
+    graph.update_all(built_in("u_mul_e"), fn.sum("m", "out"))
+    graph.apply_edges(built_in("u_sub_v"))
+    on_edges = graph.edata["m"], dgl.ops.edge_softmax(graph, weights)
+    return (g.typed.join_nodes(graph.ndata["out"]), *map(g.typed.join_edges, on_edges))
 
 
-def over(g, relation, reduce):
-    edges = of_relation(g, relation)
-    return dense.reduced(at(g.x[g.src] * g.e, edges), at(g.dst, edges), g.num_dst, reduce)
+def with_scalars_right(g):
+    x = g.node_values("x")
+    return dense.into_nodes(g, x[g.src] * g.w), x[g.src] - x[g.dst], dense.softmax(g.w, g.dst)
 
 
-update_all_etype = Entry(
-    ["dgl.DGLGraph.update_all", "dgl.DGLGraph.apply_edges"],
-    call=one_relation_at_a_time,
-    reference=lambda g: (over(g, RELATIONS[2], "mean"), (g.x[g.src] - g.e) * (g.typed.edge_type == 3)[:, None]),
-    rows=["nodes", "edges"],
-    local=True,
-    only={"fp32": "update_all checks the other precisions."},
+scalars_over_relations = Entry(
+    ["dgl.DGLGraph.update_all", "dgl.DGLGraph.apply_edges", "dgl.ops.edge_softmax"],
+    call=with_scalars,
+    reference=with_scalars_right,
+    rows=["nodes", "edges", "edges"],
+    only={"fp32": "The entries above check the other precisions."},
     where=is_plain,
-    meets=[Meets("mean_no_edges_nan", when=lambda case: True)],
-)
-
-CROSS_REDUCERS = ["sum", "mean", "max", "min", "stack"]
-
-
-def weighed(parts):
-    """Tells the relations' order."""
-    return sum((place + 1) * part for place, part in enumerate(parts))
-
-
-def multi_updated(g, reduce="sum", crosses=CROSS_REDUCERS, negated=False):
-    graph, found = typed_featured(g), []
-    functions = built_in("u_mul_e"), getattr(fn, reduce)("m", "out"), lambda nodes: {"out": 2 * nodes.data["out"]}
-    for cross in crosses:
-        # A stack is in the graph's order of relations, whatever the order here.
-        by_relation = dict.fromkeys(RELATIONS[::-1] if cross == "stack" else RELATIONS, functions)
-        finish = (lambda nodes: {"out": -nodes.data["out"]}) if negated else None
-        graph.multi_update_all(by_relation, weighed if cross == "own" else cross, finish)
-        for store in (graph.dstnodes[kind].data for kind in "ab" if cross == "stack"):
-            store["out"] = weighed(store["out"].unbind(1))
-        found.append(by_type(g, graph))
-    return tuple(found)
-
-
-def multi_updated_right(g, reduce="sum", crosses=CROSS_REDUCERS, negated=False):
-    def crossed(cross):
-        if cross == reduce != "sum":  # A relation that does not reach a node has no say in its maximum.
-            return 2 * dense.into_nodes(g, g.x[g.src] * g.e, reduce)
-        by_kind = []
-        for kind in "ab":
-            parts = torch.stack([2 * over(g, relation, reduce) for relation in RELATIONS if relation[2] == kind])
-            named = {"sum": parts.sum(0), "mean": parts.mean(0), "max": parts.max(0)[0], "min": parts.min(0)[0]}
-            by_kind.append(named.get(cross, weighed(parts)))
-        return torch.where(g.typed.node_type[:, None] == 0, *by_kind)
-
-    return tuple(-crossed(cross) if negated else crossed(cross) for cross in crosses)
-
-
-def is_extreme_twice(case):
-    return case.option("crosses") == [case.option("reduce")]
-
-
-multi_update_all = Entry(
-    "dgl.DGLGraph.multi_update_all",
-    call=multi_updated,
-    reference=multi_updated_right,
-    options=[
-        {"reduce": "max", "crosses": ["max"]},
-        {"reduce": "min", "crosses": ["min"]},
-        {"reduce": "max", "crosses": ["sum"]},
-        {"crosses": ["own"]},
-        {"negated": True, "crosses": ["mean"]},
-    ],
-    local=True,
-    only={"fp32": "update_all checks the other precisions."},
-    where=is_plain,
-    needs={"crosses=['own']": "dgl>=0.8"},
+    needs={"": "dgl>=0.8"},
     meets=[
-        Meets("hetero_update_all_on_block", "applied", lambda case: case.option("negated")),
-        Meets("multi_update_max_then_sum", when=lambda case: case.option("crosses") == ["sum"]),
-        Meets("multi_update_max_zero", when=is_extreme_twice),
-        Meets("multi_update_max_zero", "empty", lambda case: is_extreme_twice(case) and may_lack_a_relation(case)),
-        Meets("max_backward_without_edges", when=lambda case: case.option("reduce") and lacks_a_relation(case)),
-        Meets("max_backward_without_edges", when=lambda case: case.option("reduce"), checks=["sampled"]),
-        *one_destination(lambda case: case.option("reduce"), most=3),
+        *EMPTY_RELATION,
+        Meets("edge_softmax_hetero"),
+        Meets("hetero_scalar_edge_backward"),
+        Meets("edge_softmax_second_derivative", checks=["second_derivative"]),
     ],
 )

@@ -5,6 +5,7 @@ import torch
 
 from gnnrepro.harness.table import WIDTH, Case, Entry, Meets, dense, each
 from properties.dgl._contents import (
+    CONSTANT,
     STRUCTURAL,
     STRUCTURAL_WITH_EDGES,
     featured,
@@ -144,7 +145,7 @@ diffusions = Entry(
             checks=["value"],
         ),
     ],
-    **{**STRUCTURAL, "where": lambda case: is_plain(case) and case.num_nodes >= case.option("avg_degree", 0)},
+    **{**CONSTANT, "where": lambda case: is_plain(case) and case.num_nodes >= case.option("avg_degree", 0)},
 )
 
 
