@@ -11,20 +11,21 @@ from gnnrepro.harness import assert_equal
 
 BUG = Bug(
     source="pytorch/pytorch#99012",
-    related=["pytorch/pytorch#111276"],
     symptoms=[
         Raises(
             "RuntimeError",
             r"Expected attn_mask dtype to be bool or to match",
-            on={"torch": "==2.0.*"},
+            on={"torch": ">=2.0,<2.2"},
             cells=["cpu-amp"],
         )
     ],
     workaround="Turn autocast off around the attention.",
     apis=["torch.nn.MultiheadAttention"],
+    related=["pytorch/pytorch#111276"],
     requires={"torch": ">=1.9"},  # Not tried on older releases.
     only={"full": "It takes plain tensors."},
-    confirmed={"torch": "2.3.1"},
+    confirmed={"torch": "2.0.1 2.1.2"},
+    clean={"torch": "1.9.0 1.10.2 1.13.1 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
 )
 
 

@@ -6,12 +6,12 @@ Backward counts the excluded initial value among the ties, so a message of 0 int
 import torch
 
 from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg, only
 
 BUG = Bug(
     source="found by this suite",
     unreported=True,
-    symptoms=[WrongValue(on={"torch": ">=1.12"})],
+    symptoms=[WrongValue(on={"torch": ">=1.12"}), WrongValue(on={"torch": ">=1.12"}, label="index_reduce")],
     workaround="Start from a tensor of -inf, and fill the rows that no message reached afterwards.",
     apis=["torch.Tensor.scatter_reduce(include_self)"],
     confirmed={"torch": "1.12.1 1.13.1 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.6.0 2.7.1 2.9.1 2.13.0 2.14.1 2.15.0 2.16.0"},
@@ -42,6 +42,14 @@ def test_reported(cell):
 @given_graphs(SMALLEST)
 def test_any_graph(cell, graph):
     assert_close(shift_gradient(graph, cell, 0), [min(n, 1) for n in graph.in_degrees], cell, "the gradient")
+
+
+@BUG.xfail("index_reduce")
+@only(full="It reduces a plain vector.")
+def test_index_reduce(cell):
+    message = cell.tensor([0], requires_grad=True)
+    out = cell.tensor([0]).index_reduce(0, cell.ids([0]), message, "amax", include_self=False)
+    assert_close(torch.autograd.grad(out.sum(), message)[0], [1], cell, "the gradient")
 
 
 @given_graphs(SMALLEST)

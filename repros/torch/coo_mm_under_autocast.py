@@ -1,0 +1,42 @@
+"""Under a CPU's autocast, backward through `torch.sparse.mm` fails if the sparse matrix requires grad.
+
+The product is lowered to bfloat16 inside the operator, and its backward multiplies that gradient by the float32
+operand.
+"""
+
+import torch
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import assert_close
+
+BUG = Bug(
+    source="Found by this suite",
+    unreported=True,
+    symptoms=[
+        Raises("RuntimeError", r"expected m1 and m2 to have the same dtype", on={"torch": ">=2.1"}, cells=["cpu-amp"])
+    ],
+    workaround="Turn autocast off around the product.",
+    apis=["torch.sparse.mm"],
+    related=["pytorch/pytorch#144040"],
+    requires={"torch": ">=1.9"},  # Not tried on older releases.
+    only={"full": "It takes plain tensors."},
+    confirmed={"torch": "2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
+    clean={"torch": "1.9.0 1.10.2 1.13.1 2.0.1 2.1.2"},
+)
+
+
+def weight_gradient(cell, autocast):
+    w = cell.tensor([2], requires_grad=True)
+    with cell.autocast(enabled=autocast):
+        out = torch.sparse.mm(torch.sparse_coo_tensor(cell.ids([[0], [0]]), w, (1, 1)), cell.tensor([[3]]))
+    with cell.autocast(enabled=False):
+        return torch.autograd.grad(out.sum(), w)[0]
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_close(weight_gradient(cell, autocast=True), [3], cell, "the gradient")
+
+
+def test_workaround(cell):
+    assert_close(weight_gradient(cell, autocast=False), [3], cell, "the gradient")

@@ -1,0 +1,57 @@
+"""`segment_reduce`, `sparse.sum` and the backward of a sparse product fail on a graph without edges.
+
+The first two refuse an empty operand outright. The third makes a view of one element into the empty gradient.
+"""
+
+import torch
+
+from gnnrepro import Bug, Raises
+from gnnrepro.harness import assert_close, needs
+
+BUG = Bug(
+    source="Found by this suite",
+    unreported=True,
+    symptoms=[
+        Raises("RuntimeError", r"Expected data\.numel\(\) > 0", on={"torch": "<2.1"}),
+        Raises("RuntimeError", r"sparse tensor input\._nnz\(\) == 0", on={"torch": "<1.13"}, label="sum"),
+        Raises(
+            "RuntimeError",
+            r"setStorage: .* out of bounds for storage of size 0",
+            on={"torch": "==2.0.*"},
+            label="product",
+        ),
+    ],
+    workaround="Add up with index_add, which takes an empty index.",
+    apis=["torch.sparse.mm"],
+    requires={"torch": ">=1.9"},  # Not tried on older releases.
+    only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
+    confirmed={"torch": "1.9.0 1.10.2 1.13.1 2.0.1"},
+    clean={"torch": "2.1.2 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
+)
+
+
+def one_edge(w):
+    return torch.sparse_coo_tensor([[0], [1]], w, (2, 2), device=w.device)
+
+
+@BUG.xfail
+@needs("torch.index_reduce")  # `segment_reduce` was a prototype before this came.
+def test_reported(cell):
+    assert_close(torch.segment_reduce(cell.tensor([]), "sum", lengths=cell.ids([0, 0]), initial=0), [0, 0], cell)
+
+
+@BUG.xfail("sum")
+def test_sum(cell):
+    nothing = torch.sparse_coo_tensor(cell.ids([[], []]), cell.tensor([]), (2, 2))
+    assert_close(torch.sparse.sum(nothing, 1).to_dense(), [0, 0], cell)
+
+
+@BUG.xfail("product")
+def test_product(cell):
+    w = cell.tensor([1], requires_grad=True)
+    paths = torch.sparse.mm(one_edge(w), one_edge(w)).coalesce().values()
+    assert_close(torch.autograd.grad(paths.sum(), w)[0], [0], cell, "the gradient")
+
+
+def test_workaround(cell):
+    assert_close(cell.tensor([0, 0]).index_add(0, cell.ids([]), cell.tensor([])), [0, 0], cell)
