@@ -31,6 +31,7 @@ AddRandomWalkPE = Entry(
     meets=[
         Meets("random_walk_pe_loses_weights", when=lambda case: case.option("weighted")),
         Meets("random_walk_pe_loses_weights", "parallel edges", when=lambda case: case.has_parallel_edges),
+        Meets("random_walk_pe_loses_weights", "parallel loops", when=lambda case: case.has_parallel_edges),
     ],
 )
 

@@ -17,7 +17,7 @@ BUG = Bug(
     workaround="Pass `dim` as a number that is not negative.",
     apis=["torch_geometric.utils.cumsum"],
     only={"fp32": "Ids are summed.", "full": "It takes no graph."},
-    confirmed={},
+    confirmed={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

@@ -16,7 +16,8 @@ BUG = Bug(
     workaround="Join the matrices with `torch.block_diag`.",
     apis=["torch_geometric.utils.dense_to_sparse"],
     only={"fp32": "Values are only moved.", "full": "It takes the whole graph."},
-    confirmed={},
+    confirmed={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    clean={"torch-geometric": "2.0.2 2.3.1"},
 )
 
 

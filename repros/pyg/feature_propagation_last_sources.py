@@ -16,7 +16,7 @@ BUG = Bug(
     apis=["torch_geometric.transforms.FeaturePropagation"],
     requires={"torch-geometric": ">=2.4"},  # Older releases need torch-sparse for it.
     only={"fp32": "It prepares data, before any cast.", "full": "It takes the whole graph."},
-    confirmed={},
+    confirmed={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

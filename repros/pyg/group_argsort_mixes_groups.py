@@ -14,7 +14,7 @@ BUG = Bug(
     workaround="Rank the scores first, with `argsort(stable=True).argsort()`.",
     apis=["torch_geometric.utils.group_argsort"],
     only={"fp32": "Rounding changes a rank.", "full": "It takes no graph."},
-    confirmed={},
+    confirmed={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

@@ -22,7 +22,8 @@ BUG = Bug(
     apis=["torch_geometric.utils.group_cat"],
     fix="pyg-team/pytorch_geometric#9766, in 2.7.0",
     only={"fp32": "Values are only moved.", "full": "It takes no graph."},
-    confirmed={},
+    confirmed={"torch-geometric": "2.6.1"},
+    clean={"torch-geometric": "2.7.0 2.8.1"},
 )
 
 

@@ -16,7 +16,7 @@ BUG = Bug(
     workaround="Delete `data.num_nodes` first.",
     apis=["torch_geometric.transforms.HalfHop"],
     only={"fp32": "It takes only ids.", "full": "It takes the whole graph."},
-    confirmed={},
+    confirmed={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

@@ -18,7 +18,7 @@ BUG = Bug(
     workaround="Put a graph that has the last class at the end of the batch.",
     apis=["torch_geometric.utils.homophily"],
     only={"fp32": "It takes only ids.", "full": "It takes the whole graph."},
-    confirmed={},
+    confirmed={"torch-geometric": "2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

@@ -15,7 +15,7 @@ BUG = Bug(
     workaround="Call `data = data.coalesce()` first.",
     apis=["torch_geometric.transforms.LineGraph"],
     only={"fp32": "Values are only moved.", "full": "It takes the whole graph."},
-    confirmed={},
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 REPORTED = Graph(3, [(1, 2), (0, 1)], w=[12, 1])

@@ -16,7 +16,7 @@ BUG = Bug(
     workaround="Ask for a whole number of negatives for each link.",
     apis=["torch_geometric.sampler.NegativeSampling"],
     only={"cpu": "PyG samples on the CPU.", "fp32": "Ids are compared.", "sampled": "It takes a loader."},
-    confirmed={},
+    confirmed={"torch-geometric": "2.7.0"},
 )
 
 

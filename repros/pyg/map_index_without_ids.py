@@ -17,7 +17,7 @@ BUG = Bug(
     workaround="Pass `max_index`.",
     apis=["torch_geometric.utils.map.map_index"],
     only={"fp32": "It takes only ids.", "full": "It takes the whole graph."},
-    confirmed={},
+    confirmed={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 

@@ -17,7 +17,7 @@ BUG = Bug(
     workaround="Use `torch.nn.functional.normalize(x, p=1)`.",
     apis=["torch_geometric.transforms.NormalizeFeatures"],
     only={"fp32": "It prepares data, before any cast.", "full": "It takes the whole graph."},
-    confirmed={},
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 ROWS = [[0, 0.1, 0.3], [0, 1, 3]]

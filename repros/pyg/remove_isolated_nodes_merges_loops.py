@@ -15,7 +15,7 @@ BUG = Bug(
     workaround="Take only its mask, and pass that to `subgraph`.",
     apis=["torch_geometric.utils.remove_isolated_nodes"],
     only={"fp32": "Values are only moved.", "full": "It takes the whole graph."},
-    confirmed={},
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )
 
 REPORTED = Graph(2, [(0, 1), (0, 0), (0, 0)], w=[1, 2, 3])

@@ -14,10 +14,10 @@ BUG = Bug(
     related=["pyg-team/pytorch_geometric#1343", "pyg-team/pytorch_geometric#1353"],
     requires={"torch-sparse": ""},
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0"})],
-    workaround="Use `GraphSAINTRandomWalkSampler`.",
+    workaround="Use `GraphSAINTRandomWalkSampler` with walks of one step.",
     apis=["torch_geometric.loader.GraphSAINTEdgeSampler"],
     only={"cpu": "PyG samples on the CPU.", "fp32": "Draws are counted.", "sampled": "It takes a loader."},
-    confirmed={},
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.6.1 2.7.0"},
 )
 
 # A clique of five, whose 20 edges weigh 1/2 each, and a pair, whose two weigh 2 each.
@@ -28,5 +28,12 @@ GRAPH = Graph(7, [*((u, v) for u in range(5) for v in range(5) if u != v), (5, 6
 def test_reported(cell):
     """The pair's share is 4/14, or 114 of 400 with a deviation of 9. By the degrees themselves it is 4/164."""
     sampler = loader.GraphSAINTEdgeSampler(on_pyg.structure(GRAPH), batch_size=1, log=False)
+    drawn = sum(5 in sampler[0][0] for _ in range(400))
+    assert_equal(abs(drawn - 114) < 60, True, f"whether {drawn} draws of the pair are near 114")
+
+
+def test_workaround(cell):
+    """Its roots are uniform, so the pair's share is 2/7."""
+    sampler = loader.GraphSAINTRandomWalkSampler(on_pyg.structure(GRAPH), batch_size=1, walk_length=1, log=False)
     drawn = sum(5 in sampler[0][0] for _ in range(400))
     assert_equal(abs(drawn - 114) < 60, True, f"whether {drawn} draws of the pair are near 114")

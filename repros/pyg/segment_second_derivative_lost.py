@@ -16,7 +16,7 @@ BUG = Bug(
     workaround="Give an index in place of `ptr`, and reduce with `scatter`.",
     apis=["torch_geometric.utils.segment"],
     only={"fp32": "It is lost in any precision.", "full": "It takes no graph."},
-    confirmed={},
+    confirmed={"torch-scatter": "2.1.2"},
 )
 
 

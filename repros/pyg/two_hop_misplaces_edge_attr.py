@@ -17,7 +17,8 @@ BUG = Bug(
     apis=["torch_geometric.transforms.TwoHop"],
     requires={"torch-geometric": ">=2.4"},  # Older releases need torch-sparse for it.
     only={"fp32": "Values are only moved.", "full": "It takes the whole graph."},
-    confirmed={},
+    confirmed={"torch-geometric": "2.5.3 2.6.1 2.7.0 2.8.1"},
+    clean={"torch-geometric": "2.4.0"},
 )
 
 REPORTED = Graph(3, [(1, 2), (0, 1)], w=[12, 1])

@@ -15,7 +15,8 @@ BUG = Bug(
     workaround="Call `contiguous()` first.",
     apis=["torch.masked_select"],
     only={"cpu": "The fault is in the CPU kernel.", "fp32": "Values are only moved.", "full": "It takes no graph."},
-    confirmed={},
+    confirmed={"torch": "1.9.0 2.0.1"},
+    clean={"torch": "2.3.1 2.7.1 2.15.0"},
 )
 
 
