@@ -21,7 +21,7 @@ from properties.pyg._layers import (
     sized,
     unit,
 )
-from properties.pyg._shared_bugs import GARBAGE_GRADIENT, softmax_crash
+from properties.pyg._shared_bugs import CSR_GRADIENT, GARBAGE_GRADIENT, softmax_crash
 
 MEETS = [GARBAGE_GRADIENT]
 
@@ -90,7 +90,15 @@ GATConv = Entry(
     bipartite=True,
     formats=EVERY_FORMAT,
     where=loops_are_defined,
-    meets=[softmax_crash()],
+    meets=[
+        softmax_crash(),
+        *CSR_GRADIENT,
+        Meets(
+            "gat_ignores_destination_weights",
+            when=lambda case: case.option("in_channels") == (WIDTH, WIDTH),
+            checks=["value"],
+        ),
+    ],
 )
 
 
@@ -119,6 +127,7 @@ GATv2Conv = Entry(
     formats=MATRICES,
     where=loops_are_defined,
     meets=[softmax_crash()],
+    needs={"in_channels": "torch-geometric>=2.3"},
 )
 
 

@@ -14,6 +14,7 @@ EXCLUDED = {
     **dict.fromkeys(
         ["CuGraphGATConv", "CuGraphRGCNConv", "CuGraphSAGEConv"], "It needs a GPU and cugraph-ops, which no stack has."
     ),
+    "FastHGTConv": "Only PyG 2.3 has it; it became HGTConv.",
     "FusedGATConv": "It needs a GPU and dgNN, which no stack has.",
     **dict.fromkeys(
         ["DynamicEdgeConv", "GravNetConv", "XConv"], "It needs torch-cluster or pyg-lib 0.6, which no stack has."

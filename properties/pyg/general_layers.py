@@ -94,6 +94,6 @@ GeneralConv = Entry(
     ],
     local=True,
     bipartite=True,
-    needs={"in_edge_channels": "torch-geometric>=2.3"},  # It once took no tensor there.
+    needs=dict.fromkeys(["in_edge_channels", "out_channels"], "torch-geometric>=2.3"),  # Neither worked in 2.0.
     meets=[Meets("general_conv_needs_edge_attr", when=lambda case: not case.option("in_edge_channels"))],
 )

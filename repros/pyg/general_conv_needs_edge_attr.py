@@ -14,7 +14,8 @@ BUG = Bug(
     workaround="Give it a column of zeros, with `in_edge_channels=1`.",
     apis=["torch_geometric.nn.GeneralConv"],
     confirmed={"torch-geometric": "2.5.3"},
-    clean={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.6.1 2.7.0 2.8.1"},
+    requires={"torch-geometric": ">=2.3"},  # An older GeneralConv has other arguments.
+    clean={"torch-geometric": "2.3.1 2.4.0 2.6.1 2.7.0 2.8.1"},
     only={"fp32": "It fails in any precision.", "full": "It does not depend on sampling."},
 )
 
@@ -25,8 +26,10 @@ def convolve(conv, cell, *edge_attr):
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(convolve(GeneralConv(1, 1), cell), [[1], [3]], cell)
+    assert_close(convolve(GeneralConv(1, 1, skip_linear=True), cell), [[1], [3]], cell)
 
 
 def test_workaround(cell):
-    assert_close(convolve(GeneralConv(1, 1, in_edge_channels=1), cell, cell.tensor([[0]])), [[1], [3]], cell)
+    assert_close(
+        convolve(GeneralConv(1, 1, skip_linear=True, in_edge_channels=1), cell, cell.tensor([[0]])), [[1], [3]], cell
+    )
