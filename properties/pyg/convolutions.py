@@ -123,7 +123,10 @@ GraphConv = Entry(
     local=True,
     bipartite=True,
     formats=EVERY_FORMAT,
-    meets=[Meets("edge_index_bipartite_backward", when=lambda case: case.destinations, checks=["EdgeIndex"])],
+    meets=[
+        Meets("edge_index_max_without_edges", when=lambda case: not case.edges, checks=["EdgeIndex"]),
+        Meets("edge_index_bipartite_backward", when=lambda case: case.destinations, checks=["EdgeIndex"]),
+    ],
 )
 
 

@@ -155,6 +155,12 @@ RGATConv = Entry(
     ],
     rows=["nodes", "nodes"],
     local=True,
+    meets=[
+        Meets(
+            "rgat_additive_loses_neighbours",
+            when=lambda case: case.option("mod") == "f-additive" and case.features == "large",
+        )
+    ],
 )
 
 
