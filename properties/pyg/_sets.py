@@ -97,6 +97,12 @@ def is_by_ptr(case):
 ZERO_MAXIMUM = Meets("scatter_max_zero_gradient", when=lambda case: case.features == "zeros", checks=["gradient"])
 OF_STD = [Meets("std_of_equal_values", checks=["value"]), Meets("variance_cancels", checks=["precision"])]
 SOFTMAX_BY_PTR = Meets("softmax_csr_without_edges", when=lambda case: is_by_ptr(case) and case.has_edgeless_part)
+# Without torch-scatter, `ptr` leads to torch's `segment_reduce`.
+TIED_SEGMENT = Meets(
+    "segment_max_negative_gradient",
+    when=lambda case: is_by_ptr(case) and case.features in ("ties", "zeros"),
+    checks=["gradient"],
+)
 THROUGH_PTR = [
     Meets("segment_second_derivative_lost", when=is_by_ptr, checks=["second_derivative"]),
     Meets("reductions_without_entries", when=lambda case: is_by_ptr(case) and case.has_edgeless_part),

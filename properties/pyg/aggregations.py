@@ -9,6 +9,7 @@ from properties.pyg._sets import (
     OTHER_DIM,
     SOFTMAX_BY_PTR,
     THROUGH_PTR,
+    TIED_SEGMENT,
     ZERO_MAXIMUM,
     aggregated,
     built,
@@ -36,8 +37,10 @@ SumAggregation = Entry(
     local=True,
 )
 MeanAggregation = Entry("torch_geometric.nn.MeanAggregation", **plain("mean"), local=True)
-MaxAggregation = Entry("torch_geometric.nn.MaxAggregation", **plain("max"), local=True, meets=[ZERO_MAXIMUM])
-MinAggregation = Entry("torch_geometric.nn.MinAggregation", **plain("min"), meets=[ZERO_MAXIMUM])
+MaxAggregation = Entry(
+    "torch_geometric.nn.MaxAggregation", **plain("max"), local=True, meets=[TIED_SEGMENT, ZERO_MAXIMUM]
+)
+MinAggregation = Entry("torch_geometric.nn.MinAggregation", **plain("min"), meets=[TIED_SEGMENT, ZERO_MAXIMUM])
 MulAggregation = Entry("torch_geometric.nn.MulAggregation", **plain("mul", by_ptr={"by": "both"}), where=is_small)
 VarAggregation = Entry(
     "torch_geometric.nn.VarAggregation", **plain("var"), meets=[Meets("variance_cancels", checks=["precision"])]

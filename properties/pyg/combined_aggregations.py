@@ -10,6 +10,7 @@ from properties.pyg._sets import (
     OTHER_DIM,
     SOFTMAX_BY_PTR,
     THROUGH_PTR,
+    TIED_SEGMENT,
     ZERO_MAXIMUM,
     built,
     is_small,
@@ -81,7 +82,7 @@ MultiAggregation = Entry(
         {"aggrs": ["softmax"], "mode": "sum"},
     ],
     where=is_small,
-    meets=[SOFTMAX_BY_PTR, *THROUGH_PTR, ZERO_MAXIMUM],
+    meets=[TIED_SEGMENT, SOFTMAX_BY_PTR, *THROUGH_PTR, ZERO_MAXIMUM],
 )
 
 DEGREES = [1, 2, 2, 0, 3]  # How many nodes of the training set have each in-degree.

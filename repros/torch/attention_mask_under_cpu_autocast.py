@@ -25,7 +25,7 @@ BUG = Bug(
     requires={"torch": ">=1.9"},  # Not tried on older releases.
     only={"full": "It takes plain tensors."},
     confirmed={"torch": "2.0.1 2.1.2"},
-    clean={"torch": "1.9.0 1.10.2 1.13.1 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
+    clean={"torch": "2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
 )
 
 

@@ -13,7 +13,7 @@ BUG = Bug(
     source="Found by this suite",
     unreported=True,
     symptoms=[
-        Raises("RuntimeError", r"expected m1 and m2 to have the same dtype", on={"torch": ">=2.1"}, cells=["cpu-amp"])
+        Raises("RuntimeError", r"expected m1 and m2 to have the same dtype", on={"torch": ">=2.3"}, cells=["cpu-amp"])
     ],
     workaround="Turn autocast off around the product.",
     apis=["torch.sparse.mm"],
@@ -21,7 +21,6 @@ BUG = Bug(
     requires={"torch": ">=1.9"},  # Not tried on older releases.
     only={"full": "It takes plain tensors."},
     confirmed={"torch": "2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
-    clean={"torch": "1.9.0 1.10.2 1.13.1 2.0.1 2.1.2"},
 )
 
 
