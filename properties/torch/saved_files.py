@@ -8,7 +8,7 @@ from gnnrepro.harness import assert_close, only, saved_file
 def fresh():
     model = torch.nn.Sequential(torch.nn.Linear(2, 3), torch.nn.BatchNorm1d(3), torch.nn.Linear(3, 1))
     for weight in model.parameters():
-        weight.data = torch.linspace(-1, 2, weight.numel()).view_as(weight)
+        weight.data = (torch.arange(weight.numel()).float() / 2 - 1).view_as(weight)
     return model, torch.optim.SGD(model.parameters(), lr=0.01, momentum=0.9)
 
 

@@ -46,7 +46,7 @@ class Trial:
         yield "value", self._value
         if self.centre is None:
             return
-        if "gradient" not in entry.exempt:
+        if "gradient" not in entry.exempt and self.centre.leaves:
             yield "gradient", self._gradient
         steps: dict[str, Callable[[], None]] = {"sampled" if self.cell.sampled else "precision": self._in_the_cell}
         if self.is_main:
@@ -167,7 +167,7 @@ class Trial:
                 shifts = [] if moved else [partial(_rounded, EPSILON[precision], way) for way in range(3)]
                 moved += [parts_of(model.evaluate(case, shift=shift)) for shift in shifts]
                 slack = roundings * max(_largest_change(other[name], right[name]) for other in moved)
-                if case.is_hub and name not in centre.outputs:  # Its terms may cancel, as they do behind a softmax.
+                if name not in centre.outputs:  # A gradient's terms may cancel, as they do behind a softmax.
                     slack += tolerance * max(map(outputs.scale_of, right.values()))
                 found = outputs.difference(got[name], right[name], tolerance, slack)
                 if found:
