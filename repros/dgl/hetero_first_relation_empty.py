@@ -14,7 +14,7 @@ BUG = Bug(
     unreported=True,
     symptoms=[
         WrongValue(on={"dgl": ">=0.8"}),
-        Raises("DGLError", r"Check +notnull", on={"dgl": ">=0.8"}, cells=["cpu"], label="later"),
+        Raises("DGLError", r"Check +notnull: (indices|W)\b", on={"dgl": ">=0.8"}, cells=["cpu"], label="later"),
     ],
     workaround="Use multi_update_all.",
     apis=["dgl.DGLGraph.update_all"],
