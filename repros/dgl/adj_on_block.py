@@ -9,8 +9,7 @@ from gnnrepro import Bug, WrongValue
 from gnnrepro.harness import Graph, assert_equal, on_dgl
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
+    source="dmlc/dgl#2986",
     symptoms=[WrongValue(on={"dgl": ">=1.1"})],
     workaround="Build the matrix with dgl.sparse.from_coo, and give it the shape.",
     apis=["dgl.DGLGraph.adj(eweight_name)"],

@@ -11,6 +11,7 @@ from gnnrepro.harness import Graph, assert_close, on_dgl
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
+    related=["dmlc/dgl#4829"],
     symptoms=[
         Raises("DGLError", r"doesn't match edge features' data type", on={"dgl": ">=1.0"}, cells=["fp16", "bf16"])
     ],

@@ -11,6 +11,7 @@ from gnnrepro.harness import Graph, assert_equal, on_dgl
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
+    related=["dmlc/dgl#6578"],
     symptoms=[Raises("DGLError", r"batch_num_nodes.* to have data type torch\.int32", on={"dgl": ">=2.0"})],
     workaround="Convert the graphs before batching them.",
     apis=["dgl.batch"],

@@ -12,6 +12,7 @@ from gnnrepro.harness import assert_close
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
+    related=["dmlc/dgl#1545"],
     symptoms=[Raises("AttributeError", r"no attribute 'fc_src'", on={"dgl": ">=0.6"})],
     workaround="Give in_feats as a pair.",
     apis=["dgl.nn.DotGatConv(num_heads)"],

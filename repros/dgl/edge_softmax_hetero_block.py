@@ -12,6 +12,7 @@ from gnnrepro.harness import assert_close
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
+    related=["dmlc/dgl#4336"],
     symptoms=[
         Crashes(on={"dgl": ">=0.8"}, cells=["cpu"]),
         Raises("UnicodeDecodeError", r"can't decode byte", on={"dgl": ">=0.8"}),

@@ -13,6 +13,7 @@ from gnnrepro.harness import HeteroGraph, assert_close, on_dgl
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
+    related=["dmlc/dgl#3514"],
     symptoms=[
         Raises("AttributeError", r"'tuple' object has no attribute 'shape'", on={"dgl": ">=0.8"}),
         Raises("IndexError", r"tuple index out of range", on={"dgl": ">=0.8"}, label="add"),

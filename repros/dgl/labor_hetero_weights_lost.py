@@ -11,6 +11,7 @@ from gnnrepro.harness import HeteroGraph, assert_close, on_dgl
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
+    related=["dmlc/dgl#4241"],
     symptoms=[WrongValue(on={"dgl": ">=1.0"})],
     workaround="Call dgl.sampling.sample_labors, which returns the weights.",
     apis=["dgl.dataloading.LaborSampler"],

@@ -11,12 +11,12 @@ from gnnrepro.harness import Graph, assert_equal, on_dgl
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
-    symptoms=[WrongValue(on={"dgl": ">=1.1"})],
+    symptoms=[WrongValue(on={"dgl": ">=1.1.2"})],
     workaround="Give the largest in-degree as the fan-out.",
     apis=["dgl.dataloading.LaborSampler"],
     only={"fp32": "No feature is computed.", "sampled": "It is the sampler."},
-    requires={"dgl": ">=1.1"},  # See labor_unsampled_relation.
-    confirmed={"dgl": "1.1.3 2.3.0"},
+    requires={"dgl": ">=1.1.2"},  # See labor_unsampled_relation.
+    confirmed={"dgl": "1.1.2 1.1.3 2.3.0"},
 )
 
 

@@ -12,14 +12,14 @@ from gnnrepro import Bug, Crashes
 from gnnrepro.harness import Graph, assert_equal, on_dgl
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
-    symptoms=[Crashes(on={"dgl": ">=1.0,<1.1"})],
+    source="dmlc/dgl#5885",
+    symptoms=[Crashes(on={"dgl": ">=1.0,<1.1.2"})],
     workaround="Use NeighborSampler for such layers.",
     apis=["dgl.dataloading.LaborSampler"],
+    fix="dmlc/dgl#5885",
     only={"fp32": "No feature is computed.", "sampled": "It is the sampler."},
-    confirmed={"dgl": "1.0.4"},
-    clean={"dgl": "1.1.3 2.3.0"},
+    confirmed={"dgl": "1.0.4 1.1.1"},
+    clean={"dgl": "1.1.2 1.1.3 2.3.0"},
 )
 
 

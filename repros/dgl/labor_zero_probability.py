@@ -1,6 +1,6 @@
 """`LaborSampler` draws edges whose probability is 0.
 
-The choice of edges is made in C++, and takes no heed of a weight of 0 in `prob`.
+A weight of 0 in `prob` gives 0/0 in the variance by which C++ scales the probabilities of that node's edges.
 """
 
 import dgl
@@ -9,14 +9,14 @@ from gnnrepro import Bug, WrongValue
 from gnnrepro.harness import Graph, assert_equal, on_dgl
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
-    symptoms=[WrongValue(on={"dgl": ">=1.0,<1.1"})],
+    source="dmlc/dgl#5885",
+    symptoms=[WrongValue(on={"dgl": ">=1.0,<1.1.2"})],
     workaround="Remove those edges from the graph.",
     apis=["dgl.dataloading.LaborSampler"],
+    fix="dmlc/dgl#5885",
     only={"fp32": "No feature is computed.", "sampled": "It is the sampler."},
-    confirmed={"dgl": "1.0.4"},
-    clean={"dgl": "1.1.3 2.3.0"},
+    confirmed={"dgl": "1.0.4 1.1.1"},
+    clean={"dgl": "1.1.2 1.1.3 2.3.0"},
 )
 
 REPORTED = Graph(5, [(1, 0), (2, 0), (3, 0), (4, 0)], w=[1, 0, 1, 0])

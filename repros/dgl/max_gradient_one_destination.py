@@ -11,13 +11,11 @@ from gnnrepro import Bug, WrongValue
 from gnnrepro.harness import assert_close
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
+    source="pytorch/pytorch#129093",
     symptoms=[WrongValue(on={"dgl": ">=0.6", "torch": ">=2.0,<2.6"}, cells=["cpu"])],
     workaround="Multiply with apply_edges, and take the maximum of copy_e.",
     apis=["dgl.ops.u_mul_e_max"],
     only={"fp32": "Precision plays no part.", "sampled": "It takes a block."},
-    related=["pytorch/pytorch#129093"],
     confirmed={"dgl": "1.0.4 1.1.3 2.3.0", "torch": "2.0.1 2.3.1"},
     clean={"torch": "1.10.2"},
 )

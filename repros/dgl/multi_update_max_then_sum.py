@@ -15,7 +15,7 @@ BUG = Bug(
     workaround="Call update_all for each relation, and add up the results yourself.",
     apis=["dgl.DGLGraph.multi_update_all"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},
-    related=["dmlc/dgl#3564"],
+    related=["dmlc/dgl#3564", "dmlc/dgl#5873"],
     confirmed={"dgl": "0.9.0 1.0.4 1.1.3 2.3.0"},
     clean={"dgl": "0.6.0"},
 )

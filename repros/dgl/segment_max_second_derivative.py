@@ -14,6 +14,7 @@ from gnnrepro.harness import Graph, HeteroGraph, assert_close, needs, on_dgl
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
+    related=["dmlc/dgl#1863"],
     symptoms=[WrongValue(on={"dgl": ">=0.6"}), WrongValue(on={"dgl": ">=0.8"}, label="relations")],
     workaround="Take each graph's maximum with torch.",
     apis=["dgl.max_nodes", "dgl.ops.segment_reduce"],

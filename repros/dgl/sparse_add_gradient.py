@@ -9,8 +9,7 @@ from gnnrepro import Bug, WrongValue
 from gnnrepro.harness import assert_close, on_dgl
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
+    source="dmlc/dgl#5022",
     symptoms=[WrongValue(on={"dgl": ">=1.0"})],
     workaround="Concatenate the two matrices' entries with from_coo: products add up repeated entries.",
     apis=["dgl.DGLGraph.adj"],

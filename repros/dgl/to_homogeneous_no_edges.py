@@ -9,9 +9,8 @@ from gnnrepro import Bug, Raises
 from gnnrepro.harness import HeteroGraph, assert_equal, on_dgl
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
-    symptoms=[Raises("TypeError", r"'NoneType' has no len", on={"dgl": ">=0.8"})],
+    source="dmlc/dgl#7826",
+    symptoms=[Raises("TypeError", r"'NoneType' has no len", on={"dgl": ">=0.7"})],
     workaround="Build a graph without edges from the number of nodes.",
     apis=["dgl.to_homogeneous"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},
