@@ -3,7 +3,7 @@
 import dgl
 from dgl.nn import pytorch as nn
 
-from gnnrepro.harness import assert_equal, only
+from gnnrepro.harness import assert_equal, needs, only
 
 # Each layer's arguments, and how many more inputs it takes: a row for each node or edge, of which there are as many.
 GUARDED = {
@@ -21,6 +21,7 @@ GUARDED = {
 
 
 @only(fp32="No number is compared.", full="The guard reads only degrees.")
+@needs("dgl.nn.pytorch.GraphConv(allow_zero_in_degree)")
 def test_guard(cell):
     x = cell.tensor([[1, 2], [3, 4], [5, 6]])
 

@@ -16,7 +16,7 @@ BUG = Bug(
         Raises("DGLError", r"unsupported adjacency matrix format: csc", on={"dgl": ">=0.6,<0.7"}),
     ],
     workaround='Pass g.formats("coo").',
-    apis=["dgl.khop_graph", "dgl.khop_adj"],
+    apis=["dgl.khop_graph", "dgl.khop_adj", "dgl.DGLGraph.formats"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},
     confirmed={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3 2.3.0"},
 )

@@ -13,7 +13,7 @@ BUG = Bug(
     unreported=True,
     symptoms=[Raises("RuntimeError", r"index 0 is out of bounds for dimension \d with size 0", on={"dgl": ">=0.6"})],
     workaround="Use the sum where there is no edge: both give zeros.",
-    apis=["dgl.function.max"],
+    apis=["dgl.function.max", "dgl.ops.gspmm"],
     only={"fp32": "Precision plays no part."},
     confirmed={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3 2.3.0"},
 )

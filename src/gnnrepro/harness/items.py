@@ -45,6 +45,11 @@ class SuiteTest(pytest.Item):
         start = f"gnnrepro run {option.stack_arguments} --" if option.stack_arguments else "pytest"
         return " ".join([start, *map(shlex.quote, results.rerun_words(result, option.seed))])
 
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, pytest.xfail.Exception):  # pytest would format its own frames, at length.
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
     def runtest(self) -> None:
         dispatcher = self.config.stash[DISPATCHER]
         started = time.perf_counter()

@@ -145,8 +145,8 @@ class Bug:
 
     @property
     def link(self) -> str:
-        """Of the source, or else of a related report. A forum thread has none."""
-        for reference in (self.source, *self.related):
+        """Of the source, or else of a related report. A forum thread has none, nor has an unreported fault."""
+        for reference in () if self.unreported else (self.source, *self.related):
             found = re.match(r"([\w.-]+/[\w.-]+)#(\d+)", reference)
             if found:
                 return f"https://github.com/{found.group(1)}/issues/{found.group(2)}"
