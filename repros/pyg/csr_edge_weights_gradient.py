@@ -10,8 +10,8 @@ from gnnrepro import Bug, Raises, WrongValue
 from gnnrepro.harness import assert_close, on_pyg
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
+    source="pytorch/pytorch#98929",
+    related=["pyg-team/pytorch_geometric#7924"],
     symptoms=[
         WrongValue(on={"torch-geometric": ">=2.3", "torch": ">=2.0,<2.1"}),
         Raises(

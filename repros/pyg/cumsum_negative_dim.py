@@ -10,7 +10,6 @@ from gnnrepro.harness import assert_equal
 
 BUG = Bug(
     source="pyg-team/pytorch_geometric#10800",
-    related=["pyg-team/pytorch_geometric#10799"],
     symptoms=[
         Raises("RuntimeError", r"start \(1\) \+ length \(\d+\) exceeds dimension size", on={"torch-geometric": ">=2.4"})
     ],

@@ -2,6 +2,7 @@
 
 Adding the missing loops rewrites those that are there: a `SparseTensor`'s diagonal is filled with ones, and an
 `edge_index` keeps one loop for each node, with the weight of whichever comes last.
+The documentation says A + I. The tests ask for less: that a loop keeps its weight, as one in an `edge_index` does.
 """
 
 from torch_geometric.nn import GCNConv
@@ -12,6 +13,7 @@ from gnnrepro.harness import Graph, assert_close, needs, on_pyg
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
+    related=["pyg-team/pytorch_geometric#2288"],
     symptoms=[
         WrongValue(on={"torch-geometric": ">=2.0", "torch-sparse": ""}),
         WrongValue(on={"torch-geometric": ">=2.0"}, label="parallel"),

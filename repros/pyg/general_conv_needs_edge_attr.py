@@ -9,7 +9,8 @@ from gnnrepro import Bug, Raises
 from gnnrepro.harness import assert_close, on_pyg
 
 BUG = Bug(
-    source="pyg-team/pytorch_geometric#9607",
+    source="pyg-team/pytorch_geometric#9530",
+    related=["pyg-team/pytorch_geometric#9607"],
     symptoms=[Raises("AssertionError", r"edge_attr is not None", on={"torch-geometric": ">=2.5,<2.6"})],
     workaround="Give it a column of zeros, with `in_edge_channels=1`.",
     apis=["torch_geometric.nn.GeneralConv"],

@@ -10,6 +10,7 @@ from gnnrepro.harness import assert_close
 
 BUG = Bug(
     source="pyg-team/pytorch_geometric#7325",
+    fix="pyg-team/pytorch_geometric#7325, in 2.4.0",
     symptoms=[Raises("AttributeError", "no attribute 'running_Var'", on={"torch-geometric": "==2.3.*"})],
     workaround="Build it with track_running_stats=False.",
     apis=["torch_geometric.nn.HeteroBatchNorm"],

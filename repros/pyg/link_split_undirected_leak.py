@@ -10,8 +10,8 @@ from gnnrepro import Bug, WrongValue
 from gnnrepro.harness import Graph, assert_equal, on_pyg
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
+    source="pyg-team/pytorch_geometric#3440",
+    fix="PyG 2.0.3",
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0,<2.0.3"})],
     workaround="Split a graph that has one direction of each edge, and make each part undirected.",
     apis=["torch_geometric.transforms.RandomLinkSplit"],

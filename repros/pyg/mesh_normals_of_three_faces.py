@@ -1,6 +1,7 @@
 """`GenerateMeshNormals` is wrong for a mesh of exactly three faces.
 
 It names no dimension for the cross product, so torch takes the first of size 3, which is then that of the faces.
+The fix was made to silence a warning, and does not mention the wrong normals.
 """
 
 from torch_geometric.data import Data
@@ -10,8 +11,8 @@ from gnnrepro import Bug, WrongValue
 from gnnrepro.harness import assert_equal
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
+    source="pyg-team/pytorch_geometric#8918",
+    fix="pyg-team/pytorch_geometric#8918, in 2.6.0",
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0,<2.6"})],
     workaround="Repeat every face.",
     apis=["torch_geometric.transforms.GenerateMeshNormals"],

@@ -1,6 +1,7 @@
 """`PANConv` gives the weights of its shorter paths only a part of their gradient.
 
 Each power of the matrix is the one before times A, and torch-sparse's product of sparse matrices cuts the gradient.
+The reports are about that product.
 """
 
 from torch_geometric.nn import PANConv
@@ -9,13 +10,12 @@ from gnnrepro import Bug, WrongValue
 from gnnrepro.harness import assert_close, on_pyg
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
+    source="rusty1s/pytorch_sparse#45",
+    related=["pyg-team/pytorch_geometric#1621"],
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0", "torch-sparse": ""})],
     workaround="Detach the path weights and leave them fixed.",
     apis=["torch_geometric.nn.PANConv"],
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.6.1 2.7.0"},
-    related=["rusty1s/pytorch_sparse#45"],
     requires={"torch-sparse": ""},
     only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
 )

@@ -2,6 +2,7 @@
 
 The bound that guards its inputs is applied again to the mean of their powers, so values well inside it are cut off, and
 lose their gradient.
+From 2.8 the bound is the option `clamp_max`, whose documentation does not say that it is applied twice.
 """
 
 from torch_geometric import nn
@@ -12,6 +13,7 @@ from gnnrepro.harness import assert_close
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
+    related=["pyg-team/pytorch_geometric#10366"],
     symptoms=[WrongValue(on={"torch-geometric": ">=2.1"})],
     workaround="Scale the features down before it, and up again after.",
     apis=["torch_geometric.nn.PowerMeanAggregation"],

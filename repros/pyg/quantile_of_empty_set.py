@@ -12,6 +12,7 @@ from gnnrepro.harness import assert_close
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
+    related=["pyg-team/pytorch_geometric#7407"],
     symptoms=[
         Raises("IndexError", r"index out of range in self", on={"torch-geometric": ">=2.1"}, cells=["cpu"]),
         Raises(

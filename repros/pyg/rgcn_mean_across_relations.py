@@ -12,11 +12,11 @@ from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
+    related=["pyg-team/pytorch_geometric#5052"],
     symptoms=[WrongValue(on={"torch-geometric": ">=2.4", "pyg-lib": ""})],
     workaround="Use `FastRGCNConv`, or set `torch_geometric.backend.use_segment_matmul = False`.",
     apis=["torch_geometric.nn.RGCNConv"],
     confirmed={"torch-geometric": "2.4.0 2.7.0", "pyg-lib": "0.4.0"},
-    related=["pyg-team/pytorch_geometric#8929"],
     only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
 )
 

@@ -1,6 +1,7 @@
 """`sort_edge_index` and `coalesce` fail on an `EdgeIndex`, for which they have code of their own.
 
 Each adds a row, which is an `Index`, to a plain tensor in place, and `Index` takes the left side for an `Index` too.
+The source is an unmerged change that works around it in both functions.
 """
 
 import torch_geometric
@@ -10,8 +11,7 @@ from gnnrepro import Bug, Raises
 from gnnrepro.harness import assert_equal
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
+    source="pyg-team/pytorch_geometric#10140",
     symptoms=[
         Raises("AttributeError", r"'Tensor' object has no attribute 'dim_size'", on={"torch-geometric": ">=2.6"})
     ],

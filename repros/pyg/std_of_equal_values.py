@@ -10,12 +10,11 @@ from gnnrepro import Bug, WrongValue
 from gnnrepro.harness import assert_close
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
+    source="pyg-team/pytorch_geometric#7334",
+    fix="pyg-team/pytorch_geometric#7334, in 2.4.0",
     symptoms=[WrongValue(on={"torch-geometric": ">=2.1,<2.4"})],
     workaround="Set the results up to 0.0032 to zero.",
     apis=["torch_geometric.nn.StdAggregation"],
-    fix="torch-geometric 2.4.0",
     only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.3.1"},
     clean={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},

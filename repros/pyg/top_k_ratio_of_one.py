@@ -12,6 +12,7 @@ from gnnrepro.harness import assert_equal
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
+    related=["pyg-team/pytorch_geometric#5395"],
     symptoms=[WrongValue(on={"torch-geometric": ">=2.2"})],
     workaround="Give a count that no graph reaches.",
     apis=["torch_geometric.nn.TopKPooling"],

@@ -10,6 +10,7 @@ from gnnrepro.harness import assert_close
 
 BUG = Bug(
     source="pytorch/pytorch#69997",
+    fix="pytorch/pytorch#70016",
     symptoms=[Raises("RuntimeError", r"_cdist_backward requires X\d to be contiguous", on={"torch": "<1.11"})],
     workaround="Make the operands contiguous.",
     apis=["torch.cdist"],

@@ -2,6 +2,7 @@
 
 The product is lowered to bfloat16 inside the operator, and its backward multiplies that gradient by the float32
 operand.
+The report shows it with a CSR matrix on CUDA.
 """
 
 import torch
@@ -10,14 +11,12 @@ from gnnrepro import Bug, Raises
 from gnnrepro.harness import assert_close
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
+    source="pytorch/pytorch#144040",
     symptoms=[
         Raises("RuntimeError", r"expected m1 and m2 to have the same dtype", on={"torch": ">=2.3"}, cells=["cpu-amp"])
     ],
     workaround="Turn autocast off around the product.",
     apis=["torch.sparse.mm"],
-    related=["pytorch/pytorch#144040"],
     requires={"torch": ">=1.9"},  # Not tried on older releases.
     only={"full": "It takes plain tensors."},
     confirmed={"torch": "2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},

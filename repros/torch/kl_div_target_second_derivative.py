@@ -11,6 +11,7 @@ from gnnrepro.harness import assert_close
 
 BUG = Bug(
     source="pytorch/pytorch#65466",
+    related=["pytorch/pytorch#79007"],
     symptoms=[WrongValue(on={"torch": "<1.13"})],
     workaround="Write the divergence out: target * (target.log() - input).",
     apis=["torch.nn.functional.kl_div"],

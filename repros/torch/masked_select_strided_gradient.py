@@ -10,6 +10,7 @@ from gnnrepro.harness import assert_equal
 
 BUG = Bug(
     source="pytorch/pytorch#99638",
+    fix="pytorch/pytorch#100232",
     requires={"torch": ">=1.9"},
     symptoms=[WrongValue(on={"torch": ">=1.9,<2.1"})],
     workaround="Call `contiguous()` first.",

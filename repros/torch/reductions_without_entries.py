@@ -1,6 +1,7 @@
 """`segment_reduce`, `sparse.sum` and the backward of a sparse product fail on a graph without edges.
 
 The first two refuse an empty operand outright. The third makes a view of one element into the empty gradient.
+The source is about the first, and the related reports are about the second.
 """
 
 import torch
@@ -9,8 +10,8 @@ from gnnrepro import Bug, Raises
 from gnnrepro.harness import assert_close, needs
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
+    source="pytorch/pytorch#99733",
+    related=["pytorch/pytorch#65394", "pytorch/pytorch#71091"],
     symptoms=[
         Raises("RuntimeError", r"Expected data\.numel\(\) > 0", on={"torch": "<2.1"}),
         Raises("RuntimeError", r"sparse tensor input\._nnz\(\) == 0", on={"torch": "<1.13"}, label="sum"),

@@ -9,7 +9,7 @@ from gnnrepro import Bug, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg, only
 
 BUG = Bug(
-    source="found by this suite",
+    source="Found by this suite",
     unreported=True,
     symptoms=[WrongValue(on={"torch": ">=1.12"}), WrongValue(on={"torch": ">=1.12"}, label="index_reduce")],
     workaround="Start from a tensor of -inf, and fill the rows that no message reached afterwards.",

@@ -10,7 +10,7 @@ from gnnrepro import Bug, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
-    source="found by this suite",
+    source="Found by this suite",
     unreported=True,
     symptoms=[WrongValue(on={"torch": ">=1.12"})],
     workaround='Use scatter_reduce with "amax", starting from a tensor of -inf.',

@@ -12,6 +12,7 @@ from gnnrepro.harness import assert_close, needs
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
+    related=["pytorch/pytorch#36436"],
     symptoms=[
         WrongValue(on={"torch": ">=2.0"}),
         WrongValue(on={"torch": ">=1.9"}, label="product"),
