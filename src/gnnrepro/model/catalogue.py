@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -18,6 +19,7 @@ from gnnrepro.model.suite import ROOT, TEST_FOLDERS
 
 _CONSTRUCTORS = {cls.__name__: cls for cls in (Bug, Raises, WrongValue, Crashes, Hangs)}
 _BUILDERS = {"on_dgl": "dgl", "on_pyg": "torch-geometric"}
+_BODY = re.compile(r"^(def \w+\(.*\):)((?:\n+ .*)+)", re.MULTILINE)
 _FOLDERS = {"dgl": "dgl", "pyg": "torch-geometric"}
 
 
@@ -81,8 +83,17 @@ def read_reports(root: Path = ROOT) -> dict[str, Module]:
     for path in filter(is_module, sorted((root / "repros").rglob("*.py"))):
         if path.stem in reports:
             raise BadInput(f"{path}: a report's name must be unique, and {reports[path.stem].path} has it too")
-        reports[path.stem] = read_module(path)
+        reports[path.stem] = _read_outline(path)
     return {name: module for name, module in reports.items() if module.bug}
+
+
+def _read_outline(path: Path) -> Module:
+    """Function bodies say nothing of the record, and parsing them would take half of a look-up's time."""
+    try:
+        outline = _BODY.sub(lambda found: found.group(1) + " ..." + "\n" * found.group(2).count("\n"), read_text(path))
+        return _module(path, ast.parse(outline))
+    except (SyntaxError, ValueError, TypeError, AttributeError):
+        return read_module(path)
 
 
 def check_of(test_id: str, root: Path = ROOT) -> Check | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import product
 from typing import Collection, Iterable
 
@@ -21,10 +22,15 @@ def cells_within(settings: Collection[str] = ()) -> list[str]:
 
 def cell_matches(cell: str, patterns: Iterable[str]) -> bool:
     """A pattern is part of a cell's name: `fp16`, or `cpu-amp`."""
-    return any(set(pattern.split("-")) <= set(cell.split("-")) for pattern in patterns)
+    return any(cell in _cells_of(pattern) for pattern in patterns)
 
 
 def check_settings(patterns: Iterable[str]) -> None:
     for pattern in patterns:
-        if not any(cell_matches(cell, [pattern]) for cell in cells_within()):
+        if not _cells_of(pattern):
             raise ValueError(f"`{pattern}` matches no cell; the settings are {', '.join(SETTINGS)}")
+
+
+@lru_cache(maxsize=None)
+def _cells_of(pattern: str) -> frozenset[str]:
+    return frozenset(cell for cell in cells_within() if set(pattern.split("-")) <= set(cell.split("-")))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Mapping
 
 from packaging.specifiers import SpecifierSet
@@ -30,6 +31,7 @@ _ALIASES = {
 }
 
 
+@lru_cache(maxsize=None)
 def package_name(spelling: str) -> str:
     """One name for every spelling: `pytorch_geometric`, `PyG` and `dgl-cu113` included."""
     name = str(canonicalize_name(pip_name(spelling)))
@@ -47,6 +49,7 @@ def module_name(package: str) -> str:
     return package.replace("-", "_")
 
 
+@lru_cache(maxsize=None)
 def base_version(version: str) -> Version | None:
     """`2.6.0a0+git1` as 2.6.0: releases of `packaging` disagree on how such a version compares."""
     try:
@@ -55,11 +58,16 @@ def base_version(version: str) -> Version | None:
         return None
 
 
+@lru_cache(maxsize=None)
+def parse_range(alternatives: str) -> list[SpecifierSet]:
+    return [SpecifierSet(part) for part in alternatives.split("||")]
+
+
 def satisfies(packages: Mapping[str, str], ranges: Mapping[str, str]) -> bool:
     """Whether every package is installed and within its range. `A || B` joins ranges, and "" is any version."""
     for name, alternatives in ranges.items():
         version = base_version(packages.get(name, ""))
-        if version is None or not any(version in SpecifierSet(part) for part in alternatives.split("||")):
+        if version is None or not any(version in part for part in parse_range(alternatives)):
             return False
     return True
 
