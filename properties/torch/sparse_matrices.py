@@ -83,7 +83,10 @@ sparse_addmm = Entry(
     options=[{"beta": 0.5, "alpha": -2.0}, {"beta": 0.5, "alpha": -2.0, "layout": "csr"}],
     needs=CSR,
     where=is_small,
-    meets=UNDER_AUTOCAST,
+    meets=[
+        *UNDER_AUTOCAST,
+        Meets("sparse_addmm_gradient_drops_alpha", when=lambda case: case.option("alpha"), checks=["strided"]),
+    ],
 )
 
 sparse_sum = Entry(

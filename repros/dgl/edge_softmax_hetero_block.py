@@ -16,7 +16,7 @@ BUG = Bug(
     symptoms=[
         Crashes(on={"dgl": ">=0.8"}, cells=["cpu"]),
         Raises("UnicodeDecodeError", r"can't decode byte", on={"dgl": ">=0.8"}),
-        Raises("DGLError", r"Feature data (must|can only) be", on={"dgl": ">=0.8"}),
+        Raises("DGLError", r"\(out\[rhs_eid\[0\]\]->dtype\)|Feature data (must|can only) be", on={"dgl": ">=0.8"}),
     ],
     workaround="Take the softmax on dgl.to_homogeneous(block), with the relations' logits concatenated.",
     apis=["dgl.ops.edge_softmax"],

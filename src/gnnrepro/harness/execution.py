@@ -229,6 +229,8 @@ class Execution:
             if expected.symptom.matches(failure) and expected.covers(value, check):
                 if not self.known or (expected.strict and not self.reproduced):
                     self.known, self.traceback = judging.known(failure, expected.report, graph), _traceback_of(error)
+                    if any(other.strict and other.symptom.kind == results.CRASH for other in self.expectations):
+                        self.known.kind = results.CRASH  # Chance decides between the two, and must not move a gate.
                 self.reproduced |= expected.strict
                 return expected.report
         refusal = probes.refusal_in(failure.text, self.job.cell) if failure.kind == results.RAISED else ""

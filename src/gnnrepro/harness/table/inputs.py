@@ -35,8 +35,7 @@ GRAPHS = {
 BIPARTITE = Case(5, [(4, 2), (0, 0), (2, 1), (1, 2), (3, 0), (0, 2)], destinations=4)
 
 _EVERY = frozenset(CHECKS)
-_BELOW_THE_LAYER = frozenset(("strided", *formats.OF_DGL))
-_WITHOUT_SLOW = _EVERY - _BELOW_THE_LAYER - {"second_derivative"}
+_WITHOUT_SLOW = _EVERY - {"second_derivative", "strided", *formats.OF_DGL}
 _FEW = frozenset(("value", "unchanged", "batch"))
 
 
@@ -58,7 +57,7 @@ def _in_the_main_cell(entry: Entry) -> Iterator[Pinned]:
             if place == 0:
                 yield item._replace(checks=_EVERY if rank < 2 else _WITHOUT_SLOW - {"relabel"})
             else:
-                yield item._replace(checks=_FEW if rank else _EVERY - _BELOW_THE_LAYER)
+                yield item._replace(checks=_FEW if rank else _EVERY - set(formats.OF_DGL))
         # An operator's options choose other kernels, so each of them meets every kind of number.
         for features in FEATURES[1:] if place == 0 or not entry.make else entry.features:
             for item in _graphs(entry, options, features)[:1]:
