@@ -136,7 +136,7 @@ def test_the_list_puts_wrong_values_first_and_marks_what_is_not_a_plain_bug(tmp_
     assert "not a run" in printed
     assert "scatter_mean_include_self (pitfall)" in printed
     assert "scatter_add_half_saturates (CUDA only, predicted)" in printed
-    assert "ops_max_infinity (not reported upstream)" in printed
+    assert "ops_max_infinity (no upstream report found)" in printed
 
 
 @pytest.mark.parametrize(

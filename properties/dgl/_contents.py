@@ -11,7 +11,7 @@ def is_plain(case):
     return case.features == "generic" and not case.is_hub
 
 
-DERIVATIVES = ["gradient", "second_derivative", "int32", "precision"]
+DERIVATIVES = ["gradient", "second_derivative", "strided", "int32", "csr", "csc", "precision"]
 BY_ID = dict.fromkeys(["relabel", "reorder"], "It takes or gives ids.")
 COPIES = {**BY_ID, **dict.fromkeys(["second_derivative", "strided"], "Features are only copied, by torch.")}
 STRUCTURAL = {"rows": "all", "where": is_plain, "exempt": COPIES}
@@ -28,7 +28,10 @@ def one_destination(takes_a_maximum, most=1):
     return [
         Meets("max_gradient_one_destination", when=takes_a_maximum, checks=["sampled"]),
         Meets(
-            "max_gradient_one_destination", "", lambda case: takes_a_maximum(case) and case.num_dst <= most, DERIVATIVES
+            "max_gradient_one_destination",
+            "",
+            lambda case: takes_a_maximum(case) and case.num_dst <= most,
+            DERIVATIVES,
         ),
     ]
 

@@ -132,12 +132,12 @@ GATv2Conv = Entry(
 def dot_gat(p, g, pair=False, alone=False):
     x, own = sides(g, pair)
     sent, asked = by_head(p.linear(("fc", "fc_src"), x))[g.src], by_head(p.linear(("fc", "fc_dst"), own))[g.dst]
-    return attended(g, sent * asked / 3**0.5, sent)[: 1 if alone else None]
+    return attended(g, sent * asked / 4**0.5, sent)[: 1 if alone else None]
 
 
 DotGatConv = Entry(
     "dgl.nn.pytorch.DotGatConv",
-    make=lambda pair=False: nn.DotGatConv(sizes(pair), 3, HEADS, allow_zero_in_degree=True),
+    make=lambda pair=False: nn.DotGatConv(sizes(pair), 4, HEADS, allow_zero_in_degree=True),
     call=call_gat,
     reference=dot_gat,
     options=each(pair=[True], alone=[True]),

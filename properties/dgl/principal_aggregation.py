@@ -68,12 +68,14 @@ PNAConv = Entry(
 
 DGNConv = Entry(
     "dgl.nn.pytorch.DGNConv",
-    make=lambda aggregators=DIRECTED, **options: nn.DGNConv(4, 4, aggregators, SCALERS, DELTA, **options),
+    make=lambda aggregators=DIRECTED, width=4, **options: nn.DGNConv(4, width, aggregators, SCALERS, DELTA, **options),
     call=lambda conv, g: conv(g.dgl, g.node_values("x4", 4), g.e, g.node_values("eigenvectors", 3)),
-    reference=lambda p, g, aggregators=DIRECTED, num_towers=1, edge_feat_size=0, residual=True: pna(
-        p, g, aggregators, 4, num_towers, edge_feat_size, residual
+    reference=lambda p, g, aggregators=DIRECTED, width=4, num_towers=1, edge_feat_size=0, residual=True: pna(
+        p, g, aggregators, width, num_towers, edge_feat_size, residual
     ),
-    options=[{"aggregators": ["dir1-dx", "max"], "num_towers": 2, "edge_feat_size": WIDTH, "residual": False}],
+    options=[
+        {"aggregators": ["dir1-dx", "max"], "num_towers": 2, "edge_feat_size": WIDTH, "residual": False, "width": 6}
+    ],
     constant=["eigenvectors"],
     where=is_smooth,
 )

@@ -24,6 +24,8 @@ EMPTY_RELATION = [
     for label in ("", "later")
     for narrowed in [(lacks_a_relation,), (splits_into_graphs, ["batch"])]
 ]
+# A graph of one node has none of the other type.
+EMPTY_RELATION += [Meets("hetero_update_all_on_block", "no nodes", lambda case: 1 in case.sizes)]
 
 
 def is_safe(case):

@@ -85,9 +85,14 @@ SAGEConv = Entry(
 )
 
 
+def recurrent_sage(**options):
+    sized("SAGEConv")()  # The workaround of first_layer_decides_fusing, or this would spoil the tests that follow.
+    return sized("SAGEConv", aggr="lstm")(**options)
+
+
 SAGEConv_lstm = Entry(
     "torch_geometric.nn.SAGEConv",
-    make=sized("SAGEConv", aggr="lstm"),
+    make=recurrent_sage,
     call=lambda conv, g: conv(g.x, g.edge_index[:, g.by_destination]),
     where=lambda case: case.edges and not case.is_hub and not case.parts,  # It pads to the largest degree.
     exempt={"reorder": "It reads the neighbours in order."},

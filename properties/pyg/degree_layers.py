@@ -6,7 +6,6 @@ from torch_geometric import nn
 from gnnrepro.harness.table import WIDTH, Case, Entry, Meets, dense
 from properties.pyg._layers import (
     MATRICES,
-    OUT,
     UNEQUAL,
     by_head,
     cache_fits,
@@ -96,7 +95,7 @@ def principal(p, g, towers=1, divide_input=False, edge_dim=None, pre_layers=1, p
 
 PNAConv = Entry(
     "torch_geometric.nn.PNAConv",
-    make=lambda **options: nn.PNAConv(4, OUT, deg=torch.tensor(HISTOGRAM), **PRINCIPAL, **options),
+    make=lambda **options: nn.PNAConv(4, 6, deg=torch.tensor(HISTOGRAM), **PRINCIPAL, **options),
     call=lambda conv, g: conv(g.node_values("x", 4), g.edge_index, g.e if conv.edge_dim else None),
     reference=principal,
     options=[

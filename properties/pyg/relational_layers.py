@@ -38,7 +38,7 @@ def by_relation(g, messages, aggr, types=TYPES):
 
 
 def make_relational(name):
-    return lambda **options: sized(name, num_relations=TYPES)(**{"in_channels": 4, **options})
+    return lambda **options: sized(name, num_relations=TYPES)(**{"in_channels": 4, "out_channels": 6, **options})
 
 
 def call_relational(conv, g, ids=False, fused=False):
@@ -134,7 +134,7 @@ def relational_attention(p, g, heads=1, dim=1, mod=None, concat=True, edge_dim=N
         "f-additive": shares + 1,
         "f-scaled": shares * degrees,
     }[mod]
-    out = dense.into_nodes(g, shares * far.view(g.num_edges, heads, 1, OUT)).flatten(2)
+    out = dense.into_nodes(g, shares * far.view(g.num_edges, heads, 1, 6)).flatten(2)
     out = joined(out, concat) + p.get("bias", 0)
     return (out, summarised(g, g.src, g.dst, alpha)) if more.get("attention") else out
 
@@ -148,7 +148,7 @@ RGATConv = Entry(
         {"mod": "additive", "heads": 2, "num_bases": 2, "edge_dim": WIDTH, "negative_slope": 0.5, "attention": True},
         {"mod": "scaled", "heads": 2, "num_blocks": 2, "concat": False},
         {"mod": "f-additive", "attention_mechanism": "within-relation", "bias": False},
-        {"mod": "additive", "heads": 2, "edge_dim": WIDTH, **MULTIPLICATIVE},
+        {"mod": "additive", "heads": 3, "edge_dim": WIDTH, **MULTIPLICATIVE},
         {"mod": "scaled", "heads": 2, "concat": False, **MULTIPLICATIVE},
         {"mod": "f-scaled", **MULTIPLICATIVE},
         ALL_DROPPED,

@@ -8,7 +8,7 @@ The last function of `multi_update_all` is applied to the sources for the same r
 import dgl.function as fn
 
 from gnnrepro import Bug, Raises
-from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_dgl
+from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_dgl, only
 
 BUG = Bug(
     source="dmlc/dgl#2986",
@@ -16,6 +16,7 @@ BUG = Bug(
         Raises("DGLError", r"Expected data to have \d+ rows, got 0", on={"dgl": ">=0.8"}, cells=["sampled"]),
         Raises("IndexError", r"tuple index out of range", on={"dgl": ">=0.8"}, cells=["sampled"]),
         Raises("DGLError", r"Check +notnull", on={"dgl": ">=0.8"}, cells=["cpu-sampled"]),
+        Raises("DGLError", r"Check +notnull: O\b", on={"dgl": ">=0.8"}, cells=["cpu"], label="no nodes"),
         Raises("KeyError", r"'out'", on={"dgl": ">=0.6"}, cells=["sampled"], label="applied"),
     ],
     workaround="Use multi_update_all.",
@@ -45,6 +46,15 @@ def test_reported(cell):
 @given_hetero_graphs(where=lambda graph: all(graph.edges.values()))  # See hetero_first_relation_empty.
 def test_any_graph(cell, graph):
     check(graph, cell, lambda g: g.update_all(*SUM))
+
+
+@BUG.xfail("no nodes")
+@only(fp32="Precision plays no part.", full="A type without destinations needs no sampler.")
+def test_type_without_nodes(cell):
+    g = on_dgl.structure(HeteroGraph({"a": 1, "b": 0}, {AA: [(0, 0)], AB: []}), cell.device)
+    g.ndata["x"] = {"a": cell.tensor([[3]]), "b": cell.tensor([[0]])[:0]}
+    g.update_all(*SUM)
+    assert_close(g.nodes["a"].data["out"], [[3]], cell)
 
 
 @BUG.xfail("applied")

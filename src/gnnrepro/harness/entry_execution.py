@@ -9,7 +9,7 @@ from typing import Any, Callable, Collection
 from gnnrepro.harness import probes
 from gnnrepro.harness.cases import Case
 from gnnrepro.harness.cell import Cell, NotRun
-from gnnrepro.harness.execution import Execution, Job, parse_input
+from gnnrepro.harness.execution import Execution, Job, parse_input, seed_libraries
 from gnnrepro.model import results
 from gnnrepro.model.packages import satisfies
 from gnnrepro.model.results import Result
@@ -47,6 +47,7 @@ class EntryExecution(Execution):
         replayed = parse_input(job.graph) if job.graph else None
         if isinstance(replayed, Snapshot):
             self.announce(job.graph)
+            seed_libraries(0)
             saving.check_saved(entry, self.cell, replayed)
             return Result("", results.PASSED)
         if replayed is not None:
@@ -89,6 +90,7 @@ class EntryExecution(Execution):
 
     def _try_case(self, case: Case, checks: Collection[str], name: str = "") -> None:
         self.announce(repr(case))
+        seed_libraries(case.seed)  # Not --seed: a case is the whole input.
         trial, bugs = self.test.trial(self.cell, case, checks), set()
         for check, step in trial.steps():
             try:

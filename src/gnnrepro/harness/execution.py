@@ -213,7 +213,7 @@ class Execution:
     def _try(self, *value: Any) -> None:
         graph = repr(value[0]) if value else ""
         self.announce(graph)
-        _seed_libraries(self.job.seed)
+        seed_libraries(self.job.seed)
         try:
             with Cell(self.job.cell).autocast():
                 self.test(self.cell, *value)
@@ -252,7 +252,7 @@ def _traceback_of(error: BaseException) -> str:
     return "".join(traceback.format_exception(type(error), error, from_the_test))
 
 
-def _seed_libraries(seed: int) -> None:
+def seed_libraries(seed: int) -> None:
     random.seed(seed)
     torch = sys.modules["torch"]
     # torch.manual_seed walks the Python stack for every lazy backend, which costs more than most tests.

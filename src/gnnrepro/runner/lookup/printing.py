@@ -20,7 +20,7 @@ def labels_of(module: Module, prediction: Prediction | None = None) -> list[str]
     on_cpu = [cell for cell in cells if cell.startswith("cpu")]
     flags = {
         "pitfall": bug.pitfall,
-        "not reported upstream": bug.unreported,
+        "no upstream report found": bug.unreported,
         "unconfirmed": bug.unconfirmed,
         "CUDA only, predicted": prediction and prediction.cuda_only,
         "emulated on a CPU": on_cpu and all(cell_matches(cell, bug.emulated) for cell in on_cpu),
