@@ -180,3 +180,11 @@ def test_a_snapshot_that_differs_blocks(now, said):
     after.notes = notes
     blocking = [change.after for change in changes_between(run(before), run(after)) if change.effect.blocks]
     assert [(test.id, said in test.message) for test in blocking] == ([(f"saved:{TEST}", True)] if said else [])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "comparable"),
+    [("a a!", "a a!", True), ("a", "a a!", True), ("a a!", "a", False), ("a", "", False), ("", "a a!", False)],
+)
+def test_a_bug_that_is_only_predicted_excuses_no_new_number(before, after, comparable):
+    assert SNAPSHOT._replace(bugs=before).is_comparable_with(SNAPSHOT._replace(bugs=after)) is comparable

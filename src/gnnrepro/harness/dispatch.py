@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gnnrepro.harness import judging
-from gnnrepro.harness.execution import Job
 from gnnrepro.harness.isolation import Worker, WorkerLost
+from gnnrepro.harness.jobs import Job
 from gnnrepro.harness.probes import installed_packages
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module, read_reports

@@ -9,7 +9,8 @@ from typing import Any, Callable, Collection
 from gnnrepro.harness import probes
 from gnnrepro.harness.cases import Case
 from gnnrepro.harness.cell import Cell, NotRun
-from gnnrepro.harness.execution import Execution, Job, parse_input, seed_libraries
+from gnnrepro.harness.execution import Execution
+from gnnrepro.harness.jobs import Job, parse_input, seed_libraries
 from gnnrepro.model import results
 from gnnrepro.model.packages import satisfies
 from gnnrepro.model.results import Result

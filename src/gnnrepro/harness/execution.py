@@ -2,56 +2,24 @@
 
 from __future__ import annotations
 
-import importlib.util
-import random
-import re
-import sys
 import traceback
 import zlib
-from functools import lru_cache
 from pathlib import Path
-from types import ModuleType
-from typing import Any, Callable, NamedTuple, Sequence
+from typing import Any, Callable
 
 from gnnrepro.harness import judging, probes
-from gnnrepro.harness.cases import Case
 from gnnrepro.harness.cell import Cell, Notice, NotRun
-from gnnrepro.harness.compare import Comparisons, WrongValueError
-from gnnrepro.harness.graphs import Graph, HeteroGraph
-from gnnrepro.harness.marks import Meets
+from gnnrepro.harness.compare import Comparisons
+from gnnrepro.harness.expectations import Expectation, expectations_of
+from gnnrepro.harness.failures import failure_of, traceback_of
+from gnnrepro.harness.jobs import Job, load, parse_input, seed_libraries
 from gnnrepro.harness.saved_files import SavedFiles
-from gnnrepro.model import literals, results
-from gnnrepro.model.catalogue import Module, read_module, read_reports
+from gnnrepro.model import results
+from gnnrepro.model.catalogue import Module, read_module
 from gnnrepro.model.cells import AXES
-from gnnrepro.model.record import Symptom
-from gnnrepro.model.results import Failure, Result
-from gnnrepro.model.snapshots import Snapshot
+from gnnrepro.model.results import Result
 
 _ATTRIBUTE_OF_AXIS = {"device": "device", "precision": "precision", "sampler": "sampled"}
-
-
-class Job(NamedTuple):
-    root: str
-    path: str
-    check: str
-    cell: str
-    seed: int
-    examples: int
-    graph: str  # Replay this input alone, if it is given.
-    hunting: bool  # Only generated inputs are tried.
-    complete_table: bool
-    saved: str  # The folder for files that one stack saves and another loads.
-
-
-class Expectation(NamedTuple):
-    report: str
-    symptom: Symptom
-    when: Callable[[Any], object] | None
-    strict: bool
-    checks: Sequence[str] = ()
-
-    def covers(self, value: tuple[Any, ...], check: str = "") -> bool:
-        return bool(self.when is None or not value or self.when(*value)) and (not self.checks or check in self.checks)
 
 
 class _Unexplained(Exception):
@@ -68,31 +36,6 @@ class _WatchedCell(Cell):
     def __getattribute__(self, name: str) -> Any:
         super().__getattribute__("read").add(name)
         return super().__getattribute__(name)
-
-
-def parse_input(text: str) -> Any:
-    return literals.parse(text, {cls.__name__: cls for cls in (Graph, HeteroGraph, Case, Snapshot)})
-
-
-def failure_of(error: BaseException) -> Failure:
-    kind = results.WRONG_VALUE if isinstance(error, WrongValueError) else results.RAISED
-    # DGL puts the time before a message, and its native stack after it.
-    text = re.sub(r"^\[\d\d:\d\d:\d\d\] ", "", str(error).partition("\nStack trace:")[0].strip())
-    if not text and error.__traceback__:  # A bare `assert` says nothing, so its line has to.
-        text = traceback.extract_tb(error.__traceback__, limit=-1)[0].line or ""
-    return Failure(kind, text, tuple(cls.__name__ for cls in type(error).__mro__))
-
-
-@lru_cache(maxsize=None)
-def load(path: str, root: str) -> Any:
-    # Lets the modules of properties import what they share, with no folder of ours on sys.path.
-    sys.modules.setdefault("properties", ModuleType("properties")).__path__ = [str(Path(root, "properties"))]
-    name = f"gnnrepro_{Path(path).parent.name}_{Path(path).stem}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec and spec.loader
-    sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules[name])
-    return sys.modules[name]
 
 
 class Execution:
@@ -114,7 +57,7 @@ class Execution:
             self._check_support()
             loaded = load(self.job.path, self.job.root)
             self.test = getattr(loaded, self.job.check)
-            self._gather_expectations([*getattr(self.test, "meets", ()), *getattr(loaded, "MEETS", ())])
+            self.expectations = expectations_of(self.job, self.module, self.test, getattr(loaded, "MEETS", ()))
             return self._run_inputs()
         except NotRun as reason:
             return self.unexplained or self._not_run(str(reason))
@@ -146,23 +89,6 @@ class Execution:
         for api in (*apis, *self.module.checks[self.job.check].needs):
             if not probes.has_api(api):
                 raise NotRun(f"{api} is absent")
-
-    def _gather_expectations(self, meets: Sequence[Meets]) -> None:
-        packages, cell = probes.installed_packages(), self.job.cell
-        for symptom in self.module.symptoms_for(self.job.check, cell, packages):
-            self.expectations.append(Expectation(self.module.report, symptom, self.test.xfail_when, True))
-        reports = read_reports(Path(self.job.root)) if meets else {}
-        for report, label, when, checks in meets if reports else ():  # With repros/ left out, nothing is known.
-            bug = reports[report].bug if report in reports else None
-            symptoms = [symptom for symptom in (bug.symptoms if bug else ()) if symptom.label == label]
-            if not symptoms:
-                raise TypeError(f"{self.job.check} meets `{report}` with the label {label!r}, and there is none such")
-            for symptom in symptoms:
-                if symptom.applies(packages, cell):
-                    self.expectations.append(Expectation(report, symptom, when, False, checks))
-        for expected in self.expectations if self.module.checks[self.job.check].generated else ():
-            if expected.symptom.kind == results.WRONG_VALUE and not (expected.when or expected.checks):
-                raise TypeError(f"{self.job.check} expects a wrong value, so it needs `when=` to say on which inputs")
 
     def _run_inputs(self) -> Result:
         inputs = getattr(self.test, "inputs", None)
@@ -228,7 +154,7 @@ class Execution:
         for expected in self.expectations:
             if expected.symptom.matches(failure) and expected.covers(value, check):
                 if not self.known or (expected.strict and not self.reproduced):
-                    self.known, self.traceback = judging.known(failure, expected.report, graph), _traceback_of(error)
+                    self.known, self.traceback = judging.known(failure, expected.report, graph), traceback_of(error)
                     if any(other.strict and other.symptom.kind == results.CRASH for other in self.expectations):
                         self.known.kind = results.CRASH  # Chance decides between the two, and must not move a gate.
                 self.reproduced |= expected.strict
@@ -237,7 +163,7 @@ class Execution:
         if refusal:
             raise NotRun(refusal)
         # Hypothesis runs the smallest failing input last, so that is the one that stays.
-        self.unexplained, self.traceback = judging.unexplained(failure, self.module, graph), _traceback_of(error)
+        self.unexplained, self.traceback = judging.unexplained(failure, self.module, graph), traceback_of(error)
         raise _Unexplained
 
     def _check_axes_were_used(self) -> None:
@@ -245,21 +171,3 @@ class Execution:
         for axis, settings in zip(AXES, zip(*cells)):
             if len(set(settings)) > 1 and _ATTRIBUTE_OF_AXIS[axis] not in self.cell.read:
                 raise TypeError(f"{self.job.check} ignores the cell's {axis}: use it, or say why not in `only`")
-
-
-def _traceback_of(error: BaseException) -> str:
-    from_the_test = error.__traceback__.tb_next if error.__traceback__ else None
-    return "".join(traceback.format_exception(type(error), error, from_the_test))
-
-
-def seed_libraries(seed: int) -> None:
-    random.seed(seed)
-    torch = sys.modules["torch"]
-    # torch.manual_seed walks the Python stack for every lazy backend, which costs more than most tests.
-    getattr(torch, "default_generator", torch).manual_seed(seed)
-    if getattr(torch.cuda, "_initialized", False):
-        torch.cuda.manual_seed_all(seed)
-    if "numpy.random" in sys.modules:
-        sys.modules["numpy.random"].seed(seed % 2**32)
-    if hasattr(sys.modules.get("dgl"), "random"):
-        sys.modules["dgl"].random.seed(seed % 2**31)

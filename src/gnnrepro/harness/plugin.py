@@ -11,8 +11,8 @@ from typing import Any, Generator
 import pytest
 
 from gnnrepro.harness.dispatch import Dispatcher
-from gnnrepro.harness.execution import parse_input
 from gnnrepro.harness.items import DISPATCHER, CellTest, ImportTest, ModuleFile, SuiteTest
+from gnnrepro.harness.jobs import parse_input
 from gnnrepro.harness.recording import Recorder, surroundings
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import is_module

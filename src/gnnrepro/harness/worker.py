@@ -16,7 +16,9 @@ from typing import Any, Callable
 
 from gnnrepro.harness import probes
 from gnnrepro.harness.entry_execution import EntryExecution
-from gnnrepro.harness.execution import Execution, Job, failure_of
+from gnnrepro.harness.execution import Execution
+from gnnrepro.harness.failures import failure_of
+from gnnrepro.harness.jobs import Job
 from gnnrepro.model.catalogue import read_module
 from gnnrepro.model.packages import module_name
 

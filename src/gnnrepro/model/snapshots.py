@@ -17,6 +17,11 @@ class Snapshot(NamedTuple):
     numbers: str  # For each output, and the inputs' gradient: a weighted sum, and the size of its terms.
     bugs: str = ""  # The reports whose bugs may have touched the numbers.
 
+    def is_comparable_with(self, now: Snapshot) -> bool:
+        """Not where a recorded bug comes or goes, since its report tells of that. A `!` marks one that was seen."""
+        before, after = set(self.bugs.split()), set(now.bugs.split())
+        return before <= after and all(bug.endswith("!") and bug[:-1] in before for bug in after - before)
+
     def layout(self) -> dict[str, str]:
         return dict(word.replace("=", ":").rpartition(":")[::2] for word in self.weights.split())
 

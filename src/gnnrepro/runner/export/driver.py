@@ -85,7 +85,7 @@ def outside(package: str, ranges: str) -> str:
     if not ranges:
         return f'version("{package}") == "absent"'
     alternatives = (sorted(SpecifierSet(part), key=str) for part in ranges.split("||"))
-    inside = " or ".join(" and ".join(map(clause, specifiers)) for specifiers in alternatives)  # type: ignore[arg-type]
+    inside = " or ".join(" and ".join(map(clause, specifiers)) for specifiers in alternatives)
     return f"not ({inside})" if " and " in inside or " or " in inside else f"not {inside}"
 
 

@@ -18,8 +18,7 @@ def broken_checkpoint(before: Result, after: Result) -> Result | None:
     if after.outcome == results.NOT_RUN or (after.outcome in results.UNEXPLAINED and before.outcome != after.outcome):
         return None  # The test itself says so.
     for saved, taken in pairs:
-        # Where a recorded bug comes or goes, its report tells of it.
-        if saved.bugs == taken.bugs and (cause := numbers_differ(saved, taken)):
+        if saved.is_comparable_with(taken) and (cause := numbers_differ(saved, taken)):
             message = f"saved weights and inputs give other numbers ({saved.case}): {cause}"
             return Result(test_id, results.FAILED, "", message, results.WRONG_VALUE, repr(saved))
     lost = [saved for saved in before.snapshots if saved.case not in now]

@@ -1,0 +1,45 @@
+"""The recorded symptoms that a test may show on this stack."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, Callable, NamedTuple, Sequence
+
+from gnnrepro.harness import probes
+from gnnrepro.harness.jobs import Job
+from gnnrepro.harness.marks import Meets
+from gnnrepro.model import results
+from gnnrepro.model.catalogue import Module, read_reports
+from gnnrepro.model.record import Symptom
+
+
+class Expectation(NamedTuple):
+    report: str
+    symptom: Symptom
+    when: Callable[[Any], object] | None
+    strict: bool
+    checks: Sequence[str] = ()
+
+    def covers(self, value: tuple[Any, ...], check: str = "") -> bool:
+        return bool(self.when is None or not value or self.when(*value)) and (not self.checks or check in self.checks)
+
+
+def expectations_of(job: Job, module: Module, test: Any, shared: Sequence[Meets]) -> list[Expectation]:
+    """Its own report's are strict. Those of the reports that it or its module meets are not."""
+    packages = probes.installed_packages()
+    own = module.symptoms_for(job.check, job.cell, packages)
+    found = [Expectation(module.report, symptom, test.xfail_when, True) for symptom in own]
+    meets = [*getattr(test, "meets", ()), *shared]
+    reports = read_reports(Path(job.root)) if meets else {}
+    for report, label, when, checks in meets if reports else ():  # With repros/ left out, nothing is known.
+        bug = reports[report].bug if report in reports else None
+        symptoms = [symptom for symptom in (bug.symptoms if bug else ()) if symptom.label == label]
+        if not symptoms:
+            raise TypeError(f"{job.check} meets `{report}` with the label {label!r}, and there is none such")
+        found += [
+            Expectation(report, each, when, False, checks) for each in symptoms if each.applies(packages, job.cell)
+        ]
+    for expected in found if module.checks[job.check].generated else ():
+        if expected.symptom.kind == results.WRONG_VALUE and not (expected.when or expected.checks):
+            raise TypeError(f"{job.check} expects a wrong value, so it needs `when=` to say on which inputs")
+    return found
