@@ -15,8 +15,8 @@ WORKAROUND = f"repros/torch/{SCATTER}.py::test_workaround[cpu-fp32-full]"
 CASE = "Case(5, [(0, 1), (0, 1), (1, 0), (2, 2), (3, 1)], features='ties', options={'heads': 2}, copies=50)"
 
 
-def layer(name, outcome, *fields):
-    return Result(f"properties/pyg/convolutions.py::{name}[cpu-fp32-full]", outcome, *fields)
+def layer(name, outcome, *fields, **named):
+    return Result(f"properties/pyg/convolutions.py::{name}[cpu-fp32-full]", outcome, *fields, **named)
 
 
 def run_of(name, torch, *tests):
@@ -32,7 +32,7 @@ def nights():
         known,
         workaround,
         Result("repros/dgl/from_the_future.py::test_reported[cpu-fp32-full]", "known", "from_the_future", "?", "hang"),
-        layer("GCNConv", "passed", "", "no gradient at ties"),
+        layer("GCNConv", "passed", notes=["no gradient at ties"]),
         layer("GATConv", "known", SCATTER, "got 1, and the right value is 2", "wrong_value", CASE),
         layer("SAGEConv", "hung", "", "ran past 120 s", "hang", "1000"),
     )

@@ -107,7 +107,7 @@ def test_a_report_has_its_record_source_and_failure(pages):
 
 
 def test_a_module_shows_failures_first_and_keeps_notes(pages):
-    (page,) = (page for name, page in pages.items() if "convolutions" in name)
+    (page,) = (page for name, page in pages.items() if re.search(r"pyg-convolutions\b", name))
     assert page.index("got 3") < page.index("<table") < page.index("got 1") < page.rindex("no gradient at ties")
     assert f'Known through <a href="../reports/{SCATTER}.html">' in page
 

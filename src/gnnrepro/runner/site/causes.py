@@ -26,6 +26,10 @@ class Cause:
         return sum(map(len, self.tests.values()))
 
     @property
+    def remark(self) -> str:
+        return _remark(self.example)
+
+    @property
     def names(self) -> list[str]:
         return list(dict.fromkeys(name_of(test) for tests in self.tests.values() for test in tests))
 
@@ -56,8 +60,8 @@ def anchor_of(test: Result) -> str:
     if test.outcome == results.NOT_RUN:
         return _anchor(test.outcome, test.message)
     if test.outcome in results.BEHAVED_RIGHT:
-        plain = test.outcome == results.PASSED and not test.message
-        return "" if plain else _anchor(test.outcome, re.sub(r"\d+", "N", test.message))
+        plain = test.outcome == results.PASSED and not _remark(test)
+        return "" if plain else _anchor(test.outcome, re.sub(r"\d+", "N", _remark(test)))
     # Only an exception's message tells one fault from another, so other faults are told apart by their test.
     borrowed = test.outcome == results.KNOWN and home_of(test) != (REPORTS, test.report)
     name = "" if test.kind == results.RAISED or borrowed else name_of(test)
@@ -66,6 +70,10 @@ def anchor_of(test: Result) -> str:
 
 def address_of(test: Result, stack: str) -> str:
     return f"{page(*home_of(test))}#{anchor_of(test) or 'on-' + slug(stack)}"
+
+
+def _remark(test: Result) -> str:
+    return test.message or "; ".join(test.notes)
 
 
 @lru_cache(maxsize=4096)
