@@ -22,7 +22,7 @@ def in_child(work: Callable[[], T]) -> T | None:
     answers, answer = context.Pipe(duplex=False)
 
     def run() -> None:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS)
         answer.send(work())
 

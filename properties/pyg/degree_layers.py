@@ -168,4 +168,5 @@ EGConv_std = Entry(
     call=lambda conv, g: conv(g.x, g.edge_index),
     where=lambda case: case.features == "generic" and not case.has_parallel_edges,  # The root has a pole at a tie.
     only={"fp32": "Its other entry has each precision."},
+    meets=[Meets("variance_cancels", checks=["precision"])],
 )

@@ -144,7 +144,11 @@ EdgeIndex_matmul = Entry(
     options=each(reduce=["mean", "max"]),
     where=lambda case: not case.has_parallel_edges,
     only={"fp32": "The table for torch holds its sparse products to each precision."},
-    meets=[ZERO_MAXIMUM, Meets("sparse_tensor_second_derivative", checks=["second_derivative"])],
+    meets=[
+        ZERO_MAXIMUM,
+        Meets("sparse_tensor_second_derivative", checks=["second_derivative"]),
+        Meets("edge_index_max_without_edges", when=lambda case: not case.edges and case.option("reduce") == "max"),
+    ],
 )
 
 degree = Entry(
