@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from gnnrepro.harness import NotRun
+from gnnrepro.harness import NotRun, probes
 from gnnrepro.harness.table import WIDTH, Case, check_layer, dense
 
 
@@ -112,3 +112,11 @@ def test_a_case_of_ones_own_is_tried_and_printed():
 def test_checking_nothing_is_no_pass(fields):
     with pytest.raises(NotRun):
         check(right, **fields)
+
+
+def test_only_the_bare_lstms_own_error_is_a_refusal():
+    assert not probes.refusal_in("could not create a primitive descriptor for a matmul primitive", "cpu-bf16-full")
+    try:
+        torch.nn.LSTM(3, 4).bfloat16()(torch.ones(2, 5, 3).bfloat16())
+    except RuntimeError as error:  # On a CPU without AVX-512.
+        assert "LSTM" in probes.refusal_in(str(error), "cpu-bf16-full")

@@ -52,8 +52,26 @@ def is_installed(library: str) -> bool:
 
 def refusal_in(message: str, cell: str) -> str:
     """The library's own words, if this message only says that the cell's precision is unsupported."""
-    found = None if "-fp32-" in cell else _REFUSALS.search(message)
+    if "-fp32-" in cell:
+        return ""
+    if message.startswith("could not create a primitive descriptor") and message == _bare_lstm_error(cell):
+        return "precision refused: torch's LSTM has no kernel for it on this CPU"
+    found = _REFUSALS.search(message)
     return f"precision refused: {found.group().strip()}" if found else ""
+
+
+@lru_cache(maxsize=None)
+def _bare_lstm_error(cell_name: str) -> str:
+    """oneDNN's bfloat16 LSTM needs AVX-512. Its message fits other faults too, so torch alone is asked."""
+    import torch
+
+    cell = Cell(cell_name)
+    try:
+        with cell.autocast(), torch.random.fork_rng(devices=[]):
+            cell.place(torch.nn.LSTM(1, 1))(cell.tensor([[[1.0]]]))
+    except RuntimeError as error:
+        return str(error).strip()
+    return ""
 
 
 def gpu_name() -> str:
