@@ -113,6 +113,15 @@ def test_the_gate_loads_the_baselines_weights_and_compares_its_numbers(checkout,
     assert checkout.gate("old.json", table.stack("tolerant", "\n\n    def forward", takes_old_names)).returncode == 0
 
 
+@pytest.mark.parametrize(("varies", "code"), [(True, 0), (False, 1)])
+def test_the_gate_compares_a_known_wrong_number_unless_it_varies(checkout, table, varies, code):
+    tests = "@BUG.xfail\ndef test_it(cell):\n    assert_equal(1, 2)"
+    checkout.report("thrice", f'WrongValue(on={{"library": ""}}, varies={varies})', tests)
+    table.declare(REFERENCE + 'meets=[Meets("thrice", when=lambda case: case.option("twice"))],')
+    assert checkout.gnnrepro("run", table.stack("old", "(2 if", "(3 if"), "--results", "old.json").returncode == 0
+    assert checkout.gate("old.json", table.stack("new", "(2 if", "(4 if")).returncode == code
+
+
 def test_a_hunt_shrinks_and_saves_what_replays_elsewhere(checkout, table):
     table.declare(REFERENCE)
     wrong = table.stack("wrong", "else 1)", "else 1) + (8 < len(x) < 99)")

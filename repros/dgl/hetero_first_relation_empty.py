@@ -1,7 +1,8 @@
 """`update_all` over several relations gives zeros for all of them when the first relation has no edges.
 
 DGL skips the kernel on a graph without edges, and decides that by counting the first relation's only. When only a
-later relation is empty, the CPU kernel raises instead. `apply_edges` and `edge_softmax` skip their kernels too.
+later relation is empty, the CPU kernel raises instead. `apply_edges` and `edge_softmax` skip their kernels too, and
+return whatever was in memory.
 """
 
 import dgl.function as fn
@@ -13,7 +14,7 @@ BUG = Bug(
     source="Found by this suite",
     unreported=True,
     symptoms=[
-        WrongValue(on={"dgl": ">=0.8"}),
+        WrongValue(on={"dgl": ">=0.8"}, varies=True),
         Raises("DGLError", r"Check +notnull: (indices|W)\b", on={"dgl": ">=0.8"}, cells=["cpu"], label="later"),
     ],
     workaround="Use multi_update_all.",

@@ -13,7 +13,7 @@ from gnnrepro.harness import assert_equal
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
-    symptoms=[WrongValue(on={"torch-geometric": ">=2.0,<2.3"})],
+    symptoms=[WrongValue(on={"torch-geometric": ">=2.0,<2.3"}, varies=True)],
     workaround="Pass `edge_index` for a graph without edges.",
     apis=["torch_geometric.nn.EdgeConv"],
     confirmed={"torch-geometric": "2.0.2"},

@@ -9,7 +9,7 @@ from gnnrepro.harness import assert_close
 BUG = Bug(
     source="pytorch/pytorch#70662",
     fix="pytorch/pytorch#70662",
-    symptoms=[WrongValue(on={"torch": "==1.10.*"})],
+    symptoms=[WrongValue(on={"torch": "==1.10.*"}, varies=True)],
     workaround="Clone the input, and use scatter_.",
     apis=["torch.Tensor.scatter"],
     related=["pytorch/pytorch#71059"],

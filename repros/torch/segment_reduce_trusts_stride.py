@@ -13,7 +13,7 @@ from gnnrepro.harness import assert_close
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
-    symptoms=[WrongValue(on={"torch": ">=1.13"}, cells=["cpu"])],
+    symptoms=[WrongValue(on={"torch": ">=1.13"}, cells=["cpu"], varies=True)],
     workaround="Copy the input with clone(memory_format=torch.contiguous_format).",
     apis=["torch.segment_reduce"],
     requires={"torch": ">=1.13"},  # It was a prototype before.

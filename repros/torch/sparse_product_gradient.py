@@ -11,7 +11,7 @@ from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="pytorch/pytorch#102493",
-    symptoms=[WrongValue(on={"torch": ">=2.0,<2.1"}, cells=["cpu"])],
+    symptoms=[WrongValue(on={"torch": ">=2.0,<2.1"}, cells=["cpu"], varies=True)],
     workaround="Make the second operand dense.",
     apis=["torch.sparse.mm"],
     fix="torch 2.1.0; pytorch/pytorch#106127",

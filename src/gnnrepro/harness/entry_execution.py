@@ -13,6 +13,7 @@ from gnnrepro.harness.execution import Execution
 from gnnrepro.harness.jobs import Job, parse_input, seed_libraries
 from gnnrepro.model import results
 from gnnrepro.model.packages import satisfies
+from gnnrepro.model.record import WrongValue
 from gnnrepro.model.results import Result
 from gnnrepro.model.snapshots import Snapshot
 
@@ -126,11 +127,13 @@ class EntryExecution(Execution):
         from gnnrepro.harness.table import saving
 
         # Without a reference no check may see a recorded bug, so the ones that are predicted count too.
-        predicted = {
-            expected.report
+        predicted = [
+            (expected.report, expected.symptom.varies)
             for expected in self.expectations
-            if expected.symptom.kind == results.WRONG_VALUE
+            if isinstance(expected.symptom, WrongValue)
             and any(expected.covers((trial.case,), check) for check in _IN_A_SNAPSHOT)
-        }
+        ]
         taken = saving.snapshot(name, trial.model, trial.centre, trial.has_gradients)
-        self.snapshots.append(taken._replace(bugs=" ".join(sorted(seen | predicted))))
+        numbers = "" if any(varies for _, varies in predicted) else taken.numbers
+        bugs = " ".join(sorted(seen | {report for report, _ in predicted}))
+        self.snapshots.append(taken._replace(numbers=numbers, bugs=bugs))

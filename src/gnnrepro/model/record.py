@@ -83,7 +83,13 @@ class Raises(Symptom):
 
 
 class WrongValue(Symptom):
+    """`varies` says that the value is whatever memory held, so the gate cannot compare it between two runs."""
+
     kind = results.WRONG_VALUE
+
+    def __init__(self, *, varies: bool = False, **where: Any) -> None:
+        super().__init__(**where)
+        self.varies = varies
 
     def __str__(self) -> str:
         return "a wrong value"

@@ -14,7 +14,7 @@ class Snapshot(NamedTuple):
     case: str
     weights: str  # `name:3x4` for each weight, whose values follow from that; `name=3x4` for a buffer left as built.
     shapes: str  # Of the outputs.
-    numbers: str  # For each output, and the inputs' gradient: a weighted sum, and the size of its terms.
+    numbers: str  # For each output, and the inputs' gradient: a weighted sum and its terms' size. Empty if they vary.
     bugs: str = ""  # The reports whose bugs may have touched the numbers.
 
     def is_comparable_with(self, now: Snapshot) -> bool:
