@@ -88,7 +88,7 @@ GATConv = Entry(
 
 EdgeGATConv = Entry(
     "dgl.nn.pytorch.EdgeGATConv",
-    make=lambda pair=False, **options: make_gat(nn.EdgeGATConv, WIDTH, pair=pair, **options),
+    make=lambda pair=False, **options: make_gat(nn.EdgeGATConv, WIDTH, width=4, pair=pair, **options),
     call=lambda conv, g, pair=False, alone=False: call_gat(conv, g, g.e, pair=pair, alone=alone),
     reference=lambda p, g, **options: gat(p, g, **{"residual": True, **options}),
     options=[

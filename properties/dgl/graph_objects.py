@@ -82,12 +82,14 @@ def by_type(g):
     simple = dgl.to_simple(twice.cpu(), return_counts="copies")
     block = dgl.to_block(graph, {kind: graph.nodes(kind).flip(0) for kind in "ab"})
     found = matrix(joined, joined.edata["e"]), matrix(simple, simple.edges[key].data["copies"], key)
-    return (*found, matrix(block, block.edges[key].data["e"], key), block.dstnodes["b"].data["x"])
+    found += matrix(block, block.edges[key].data["e"], key), block.dstnodes["b"].data["x"]
+    return (*found, *(side["x"] for part in (joined, graph[key]) for side in (part.srcdata, part.dstdata)))
 
 
 def by_type_right(g):
     s, t = (relation_matrix(g, key, g.e) for key in RELATIONS[1:3])
-    return s + t, 2 * relation_matrix(g, RELATIONS[2]), t.flip(0, 1), at(g.x, of_type(g, "b")[::-1])
+    a, b = (at(g.x, of_type(g, kind)) for kind in "ab")
+    return s + t, 2 * relation_matrix(g, RELATIONS[2]), t.flip(0, 1), b.flip(0), a, b, a, b
 
 
 slices_by_type = Entry(
@@ -95,9 +97,8 @@ slices_by_type = Entry(
     call=by_type,
     reference=by_type_right,
     only={"fp32": "Features are only copied."},
-    constant=["x", "e"],  # The entries for a graph with one type check the gradient.
     meets=[Meets("relation_slice_edge_order", checks=["csr", "csc"])],
-    **{**CONSTANT, "where": lambda case: is_plain(case) and 2 in relations_in(case)},  # "t" has edges.
+    **{**STRUCTURAL, "where": lambda case: is_plain(case) and 2 in relations_in(case)},  # "t" has edges.
 )
 
 

@@ -112,7 +112,7 @@ def degree_encoder(p, g, direction="both"):
 
 DegreeEncoder = Entry(
     "dgl.nn.pytorch.DegreeEncoder",
-    make=lambda direction="both": nn.DegreeEncoder(2, 3, direction),
+    make=lambda direction="both": nn.DegreeEncoder(2, 4, direction),
     call=lambda layer, g, direction="both": layer(degrees(g, direction)),
     reference=degree_encoder,
     options=[{"direction": "in"}, {"direction": "out"}],

@@ -6,7 +6,7 @@ from dgl.nn import pytorch as nn
 from gnnrepro.harness.table import WIDTH, Entry, Meets, each
 
 NO_PAIRS = Meets("embedding_empty_second_derivative", when=lambda case: not case.edges, checks=["second_derivative"])
-RELATIONS = 3
+RELATIONS = 4
 
 
 def few(case):

@@ -6,7 +6,6 @@ import torch
 from gnnrepro.harness.table import Entry, Meets, dense
 from gnnrepro.harness.table.typed import RELATIONS
 from properties.dgl._contents import (
-    CONSTANT,
     STRUCTURAL,
     STRUCTURAL_WITH_EDGES,
     at,
@@ -126,8 +125,7 @@ subgraphs_by_type = Entry(
     call=typed_subgraphs,
     reference=typed_subgraphs_right,
     only={"fp32": "Features are only copied."},
-    constant=["x", "e"],  # The subgraphs of a graph with one type check the gradient.
-    **CONSTANT,
+    **STRUCTURAL,
 )
 
 
@@ -188,6 +186,5 @@ transforms_by_type = Entry(
     call=transformed,
     reference=transformed_right,
     only={"fp32": "Features are only copied."},
-    constant=["x", "e"],  # The functions beneath them check the gradient.
-    **CONSTANT,
+    **STRUCTURAL,
 )

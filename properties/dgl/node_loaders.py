@@ -162,6 +162,7 @@ def test_edge_dir_and_select_topk(cell, graph):
         drawn = dgl.sampling.sample_neighbors(g, given(nodes, g), 2, edge_dir=edge_dir)
         best = dgl.sampling.select_topk(g, 2, "w", given(nodes, g), edge_dir=edge_dir, ascending=ascending)
         for part in (drawn, best):
+            assert_equal({kind: part.nodes[kind].data["x"] for kind in graph.x}, graph.x, "the nodes' features")
             edges = {key: part.edges[key].data[dgl.EID].tolist() for key in graph.edges}
             check_counts(graph, nodes, edges, dict.fromkeys(graph.edges, 2), side=side)
             for key, ids in edges.items():

@@ -8,7 +8,7 @@ from gnnrepro.harness.table.options import why_absent
 
 # For an entry whose outputs are held to the reference id by id.
 LISTED = {"rows": "all", "exempt": dict.fromkeys(["relabel", "reorder"], "Its outputs are ids, or in their order.")}
-FIXED = ["x", "e", "w", "counts"]  # A transform prepares data, and nothing is trained through it.
+FIXED = ["x", "e", "w", "counts"]  # For transforms that leave autograd, or have no derivative everywhere.
 
 
 def either(*needs):

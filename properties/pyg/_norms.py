@@ -1,6 +1,6 @@
 """Pieces of the formulas of normalisations."""
 
-TYPES = 3
+TYPES = 4
 # Large enough that its place in a formula shows.
 EPS = {"eps": 0.25}
 

@@ -193,7 +193,6 @@ HeteroData_subgraph = Entry(
     reference=right_typed_subgraphs,
     options=each(mask=[False]),
     needs=IN_GIVEN_ORDER,
-    constant=["x", "e"],
     where=small,
     only={"fp32": "Rows are only moved."},
     **LISTED,

@@ -8,7 +8,7 @@ from gnnrepro.harness.table import WIDTH, Case, Entry, Meets, dense
 from properties.pyg._layers import ALL_DROPPED
 from properties.pyg._sets import built, is_small
 
-CLUSTERS = 3
+CLUSTERS = 4
 
 
 def stacked(g, rows):

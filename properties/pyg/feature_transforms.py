@@ -42,7 +42,6 @@ degree_features = Entry(
     reference=right_from_degrees,
     options=each(other=[True]),
     rows=["nodes", "nodes", "nodes", "edges", "all"],
-    constant=FIXED,
     where=lambda case: small(case) and max(case.in_degrees + case.out_degrees) <= 12,
     exempt=LISTED["exempt"],
     needs={"": "torch-geometric>=2.4"},  # Until then the profile's deviation had an epsilon in it.
@@ -67,7 +66,6 @@ NormalizeFeatures = Entry(
     call=row_normalized,
     reference=lambda g, scale=1: (counts(g, scale) / counts(g, scale).sum(1, keepdim=True),) * 2,
     options=each(scale=[0.01]),
-    constant=FIXED,
     where=small,
     only={"fp32": "It prepares data, before any cast."},
     meets=[Meets("normalize_features_small_rows", when=lambda case: case.option("scale"))],
@@ -90,7 +88,6 @@ GCNNorm = Entry(
     reference=right_gcn_normalized,
     options=[{"weighted": True, "add_self_loops": False}],
     rows="pairs",
-    constant=FIXED,
     where=lambda case: not case.has_parallel_edges,
     only={"fp32": "It prepares data, before any cast."},
 )
@@ -141,7 +138,6 @@ FeaturePropagation = Entry(
     call=filled,
     reference=propagated,
     meets=[Meets("feature_propagation_last_sources", when=lambda case: not case.is_undirected)],
-    constant=FIXED,
     where=small,
     only={"fp32": "It prepares data, before any cast."},
 )
@@ -190,7 +186,6 @@ IndexToMask = Entry(
     ["torch_geometric.transforms.IndexToMask", "torch_geometric.transforms.RemoveTrainingClasses"],
     call=masks,
     reference=right_masks,
-    constant=FIXED,
     where=small,
     only={"fp32": "It takes only ids."},
     **LISTED,

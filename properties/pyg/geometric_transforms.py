@@ -8,7 +8,7 @@ from torch_geometric import transforms
 from gnnrepro.harness.table import Entry, Meets, dense, each
 from properties.pyg._edge_lists import LISTED, both_ways, columns, drawn, small, with_edges
 
-FIXED = ["x", "e", "normal"]  # A transform prepares data, and nothing is trained through it.
+FIXED = ["x", "e", "normal"]  # For transforms that leave autograd, or have no derivative everywhere.
 WHOLE = {"batch": "It scales by the largest value in the data."}
 
 
@@ -146,7 +146,6 @@ positions = Entry(
     ],
     call=moved,
     reference=right_moved,
-    constant=FIXED,
     where=lambda case: small(case) and case.num_nodes > 1 and case.features not in ("ties", "zeros"),
     exempt=WHOLE,
     only={"fp32": "It prepares data, before any cast."},

@@ -29,7 +29,7 @@ def test_initial_weights(cell):
 
 
 def call_hetero_linear(layer, g, ordered=False, fused=False):
-    types = g.node_labels(3)
+    types = g.node_labels(5)
     order = types.argsort() if ordered else g.ids(list(range(g.num_nodes)))
     with segment_matmul(fused):
         return layer(g.x[order], types[order])[order.argsort()]
@@ -37,9 +37,9 @@ def call_hetero_linear(layer, g, ordered=False, fused=False):
 
 HeteroLinear = Entry(
     "torch_geometric.nn.HeteroLinear",
-    make=lambda in_channels=WIDTH, bias=True, **options: nn.HeteroLinear(in_channels, OUT, 3, bias=bias, **options),
+    make=lambda in_channels=WIDTH, bias=True, **options: nn.HeteroLinear(in_channels, OUT, 5, bias=bias, **options),
     call=call_hetero_linear,
-    reference=lambda p, g: linear_by_type(p, g.x, g.node_labels(3)),
+    reference=lambda p, g: linear_by_type(p, g.x, g.node_labels(5)),
     options=[{"is_sorted": True, "ordered": True, "bias": False}, {"in_channels": -1}, {"fused": True}],
     needs={"fused": "pyg-lib>=0.1"},
     meets=[Meets("hetero_linear_autocast")],

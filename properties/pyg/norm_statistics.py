@@ -67,7 +67,7 @@ InstanceNorm_statistics = Entry(
 
 
 def hetero_statistics(p, g, momentum=0.1):
-    """The last type has no nodes, and keeps its statistics. A type may have one node, so the variance is biased."""
+    """The last types have no nodes, and keep their statistics. A type may have one node, so the variance is biased."""
     types, found = g.node_labels(2), []
     for kind, before in enumerate(zip(p["running_mean"], p["running_var"])):
         seen = [[x[types == kind]] for x in steps(g) if kind in types]
@@ -77,7 +77,7 @@ def hetero_statistics(p, g, momentum=0.1):
 
 HeteroBatchNorm_statistics = Entry(
     "torch_geometric.nn.HeteroBatchNorm",
-    make=built("HeteroBatchNorm", WIDTH, 3),
+    make=built("HeteroBatchNorm", WIDTH, 4),
     call=lambda norm, g: trained(norm, g, g.node_labels(2)),
     reference=hetero_statistics,
     options=[{"momentum": None}],

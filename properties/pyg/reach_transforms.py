@@ -31,7 +31,6 @@ RemoveIsolatedNodes = Entry(
     "torch_geometric.transforms.RemoveIsolatedNodes",
     call=without_isolated,
     reference=right_without_isolated,
-    constant=["x", "e"],
     # It does not say whether a node with only a loop is isolated.
     where=lambda case: small(case) and not case.has_self_loops,
     needs={"": "torch-geometric>=2.1"},
@@ -67,7 +66,6 @@ LargestConnectedComponents = Entry(
     call=largest,
     reference=right_largest,
     options=[{"num_components": 2}, {"connection": "strong"}],
-    constant=["x", "e"],
     where=has_clear_winners,
     only={"fp32": "Rows are only moved."},
     **LISTED,
