@@ -68,7 +68,7 @@ class Side:
 
     def _replay(self, inputs: Mapping[str, str]) -> dict[str, Result]:
         assert self.stack
-        progress(f"{self.stack.name}: running {len(inputs)} tests again")
+        progress(f"{self.stack.name}: running {len(inputs)} of its tests again")
         theirs = [test_id for test_id in inputs if test_id.startswith(results.USER_TESTS)]
         saved = {test_id: graph for test_id, graph in inputs.items() if test_id.startswith(results.SAVED_TESTS)}
         plain = {test_id: graph for test_id, graph in inputs.items() if test_id not in (*theirs, *saved)}
