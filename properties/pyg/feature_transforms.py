@@ -3,7 +3,7 @@
 import torch
 from torch_geometric import transforms
 
-from gnnrepro.harness.table import Entry, Meets, dense, each
+from gnnrepro.harness.table import Case, Entry, Meets, dense, each
 from properties.pyg._edge_lists import FIXED, LISTED, drawn, needs_products, plain, small, weighted_data
 
 
@@ -137,7 +137,11 @@ FeaturePropagation = Entry(
     "torch_geometric.transforms.FeaturePropagation",
     call=filled,
     reference=propagated,
-    meets=[Meets("feature_propagation_last_sources", when=lambda case: not case.is_undirected)],
+    meets=[
+        Meets("feature_propagation_last_sources", when=lambda case: not case.is_undirected),
+        Meets("sparse_values_second_derivative", checks=["second_derivative"]),
+    ],
+    cases=[Case(2, [(0, 1), (1, 0)])],  # The directed graphs raise before any derivative is tried.
     where=small,
     only={"fp32": "It prepares data, before any cast."},
 )
