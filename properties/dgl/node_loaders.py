@@ -173,6 +173,10 @@ def test_edge_dir_and_select_topk(cell, graph):
             own = [[w for w, end in zip(weights, ends) if end == node] for node in nodes[key[side]]]
             right = sorted(w for group in own for w in sorted(group, reverse=not ascending)[:2])
             assert_equal(sorted(best.edges[key].data["w"].tolist()), right, "the selected weights")
+    every = dgl.sampling.select_topk(g, 1, "w")
+    for key, weights in graph.w.items():
+        right = [max(w for w, end in zip(weights, graph.dst[key]) if end == node) for node in set(graph.dst[key])]
+        assert_equal(sorted(every.edges[key].data["w"].tolist()), sorted(right), "the weights, with no nodes given")
 
 
 @only(cpu="The graph is sampled on a CPU.", fp32="No feature is computed.", sampled="It is the sampler.")

@@ -86,6 +86,23 @@ readout_edges = Entry(
     ],
 )
 
+
+def one_row_for_all(g):
+    """A graph that is no batch takes its row without the leading axis too."""
+    row = g.graph_values("global", WIDTH)[0]
+    return dgl.broadcast_nodes(g.dgl, row), dgl.broadcast_edges(g.dgl, row)
+
+
+broadcast_one_row = Entry(
+    ["dgl.broadcast_nodes", "dgl.broadcast_edges"],
+    call=one_row_for_all,
+    reference=lambda g: tuple(g.graph_values("global", WIDTH).expand(n, -1) for n in (g.num_nodes, g.num_edges)),
+    rows=["nodes", "edges"],
+    where=lambda case: len(case.sizes) == 1 and not case.is_hub,
+    needs={"": "dgl>=0.9"},
+    only={"fp32": "Rows are only copied."},
+)
+
 TOP = [{"k": 2}, {"k": 4, "descending": False}, {"k": 2, "sortby": 1}, {"k": 4, "sortby": -1, "descending": False}]
 
 

@@ -92,6 +92,17 @@ def test_by_type(cell, graph):
         assert_negatives(data, links, cell, key)
 
 
+@meets("neighbor_loader_edge_ids_unsorted", when=lambda graph: any(graph.edges.values()))
+@needs("torch_geometric.sampler.NegativeSampling")
+@only(cpu="PyG samples on the CPU.", fp32="Ids are compared.", sampled="It checks a loader.")
+@given_hetero_graphs()
+def test_edge_ids_by_type(cell, graph):
+    key = next(iter(graph.edges))
+    links = links_of(graph.num_nodes[key[0]], graph.num_nodes[key[2]])
+    for batch in batches_of(numbered(graph), links, cell, key):
+        assert_equal(batch.e_id_dict, batch.edge_id_dict, "e_id")
+
+
 @needs("torch_geometric.sampler.NegativeSampling(dst_weight)")
 @only(cpu="PyG samples on the CPU.", fp32="Ids are compared.", sampled="It checks a loader.")
 def test_negatives_follow_their_weights(cell):
