@@ -1,6 +1,6 @@
 """`multi_update_all` with `min` leaves infinity in every output field but one, at nodes without messages.
 
-The padding is replaced with 0 after the relations are merged, in whichever field happens to come first.
+The padding is replaced with 0 after the relations are merged, in whichever field comes first in a set of their names.
 """
 
 import dgl.function as fn
@@ -11,7 +11,7 @@ from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_
 
 BUG = Bug(
     source="dmlc/dgl#5873",
-    symptoms=[WrongValue(on={"dgl": ">=0.8,<1.1.2"})],
+    symptoms=[WrongValue(on={"dgl": ">=0.8,<1.1.2"}, varies=True)],
     workaround="Call multi_update_all once for each output field.",
     apis=["dgl.DGLGraph.multi_update_all"],
     fix="dmlc/dgl#5884",

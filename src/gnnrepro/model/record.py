@@ -83,7 +83,7 @@ class Raises(Symptom):
 
 
 class WrongValue(Symptom):
-    """`varies` says that the value is whatever memory held, so the gate cannot compare it between two runs."""
+    """`varies` says that the value differs from run to run, as unset memory does, so the gate cannot compare it."""
 
     kind = results.WRONG_VALUE
 
