@@ -139,6 +139,7 @@ FeaturePropagation = Entry(
     reference=propagated,
     meets=[
         Meets("feature_propagation_last_sources", when=lambda case: not case.is_undirected),
+        Meets("csr_edge_weights_gradient", checks=["gradient", "second_derivative"]),
         Meets("sparse_values_second_derivative", checks=["second_derivative"]),
     ],
     cases=[Case(2, [(0, 1), (1, 0)])],  # The directed graphs raise before any derivative is tried.

@@ -3,7 +3,7 @@
 import torch
 from torch_geometric import transforms
 
-from gnnrepro.harness.table import Entry, dense
+from gnnrepro.harness.table import Entry, Meets, dense
 from gnnrepro.harness.table.typed import RELATIONS
 from properties.pyg._edge_lists import (
     LISTED,
@@ -67,6 +67,7 @@ LargestConnectedComponents = Entry(
     reference=right_largest,
     options=[{"num_components": 2}, {"connection": "strong"}],
     where=has_clear_winners,
+    meets=[Meets("masked_select_strided_gradient", checks=["strided"])],
     only={"fp32": "Rows are only moved."},
     **LISTED,
 )
