@@ -107,6 +107,13 @@ def test_a_graph_that_fails_on_both_stacks_is_carried():
     assert ([finding.effect for finding in settled.findings], settled.flaky) == ([Effect.CARRIED], [])
 
 
+@pytest.mark.parametrize(("outcome", "effects", "flaky"), [("known", [Effect.NEWLY_TESTED], 0), ("failed", [], 1)])
+def test_a_known_bug_on_an_input_that_the_baseline_cannot_run_is_newly_tested(outcome, effects, flaky):
+    on_case = result(outcome, "wrong_value", "is 1", graph='Case(2, [], check="EdgeIndex")')
+    settled = settle([Change(RIGHT, on_case)], answering(result("not_run")), answering(on_case))
+    assert ([finding.effect for finding in settled.findings], len(settled.flaky)) == (effects, flaky)
+
+
 def verdict_with(waivers, *failures):
     before, after = run(*(result("passed", test=failure.id) for failure in failures)), run(*failures)
     return decide(before, after, Settled(group(changes_between(before, after))), today=TODAY, waivers=waivers)

@@ -66,5 +66,9 @@ def _loads_after_all(first: Change, again: Change) -> bool:
 
 
 def _only_the_input_differed(first: Change, again: Change) -> bool:
-    """Both stacks fail on this graph, and one of them had not been given it."""
-    return again.effect is Effect.CARRIED and first.before.graph != first.after.graph
+    """One stack had not been given this input. Both fail on it, or it shows a recorded bug in a feature that is new.
+
+    A failure that no record explains may hide another in the same test, so it stays in doubt.
+    """
+    is_new = again.effect is Effect.NEWLY_TESTED and again.after.outcome == results.KNOWN
+    return (is_new or again.effect is Effect.CARRIED) and first.before.graph != first.after.graph
