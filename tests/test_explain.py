@@ -163,6 +163,9 @@ def test_an_interrupt_suggests_a_hang_only_in_the_reports_call():
         ("/v/site-packages/torchvision/ops.py", OTHER),
         ("/v/dist-packages/torch_scatter/scatter.py", "torch-geometric"),
         ("/tmp/torch_geometric.nn.conv.sage_conv_SAGEConv_propagate_k.py", "torch-geometric"),
+        ("/tmp/model_MyConv_propagate_b3na84ad.py", "torch-geometric"),
+        ("/home/me/.cache/pyg/message_passing/model_MyConv_propagate.py", "torch-geometric"),
+        ("/home/me/label_propagate_examples.py", USER),
         ("/usr/lib/python3.11/copy.py", PYTHON),
     ],
 )

@@ -14,7 +14,13 @@ BUG = Bug(
     related=["dmlc/dgl#1504"],
     symptoms=[
         Raises("KeyError", r"h_neigh", on={"dgl": ">=0.6"}),
-        Raises("RuntimeError", r"cannot reshape tensor of 0 elements", on={"dgl": ">=0.6"}, label="atomic"),
+        Raises(
+            "RuntimeError",
+            r"cannot reshape tensor of 0 elements",
+            on={"dgl": ">=0.6"},
+            label="atomic",
+            through=["atomicconv"],
+        ),
         Raises("RuntimeError", r"min\(\): Expected reduction dim", on={"dgl": ">=0.6"}, label="gated"),
     ],
     workaround="Batch the graph with one that has an edge, and drop that one's rows.",

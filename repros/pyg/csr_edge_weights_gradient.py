@@ -16,7 +16,14 @@ BUG = Bug(
         WrongValue(on={"torch-geometric": ">=2.3", "torch": ">=2.0,<2.1"}),
         Raises(
             "RuntimeError",
-            r"isDifferentiableType|expected sparse coordinate tensor layout",
+            r"isDifferentiableType",
+            on={"torch-geometric": ">=2.3", "torch": ">=2.0,<2.1"},
+            label="raises",
+            through=["sparse", "_lift"],
+        ),
+        Raises(
+            "RuntimeError",
+            r"expected sparse coordinate tensor layout",
             on={"torch-geometric": ">=2.3", "torch": ">=2.0,<2.1"},
             label="raises",
         ),

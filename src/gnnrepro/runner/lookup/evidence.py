@@ -51,6 +51,8 @@ def matched_text(symptom: Symptom, event: Event) -> str | None:
     found = symptom.pattern.search(event.message)
     if not found and len(event.lines) > 1:  # The message may have been wrapped.
         found = symptom.pattern.search(" ".join(event.message.split()))
+    if not found and event.frames and not event.lines[0].strip():  # A bare `assert` says nothing, so its line has to.
+        found = symptom.pattern.search(event.frames[-1].code)
     return found[0] if found else None
 
 
@@ -92,8 +94,9 @@ def _weigh_frames(module: Module, symptom: Symptom, event: Event, says_library: 
     owners = [frame.owner for frame in frames if frame.owner != PYTHON] or [USER]
     through = symptom.through if isinstance(symptom, Raises) else ()
     names = [_squeezed(name) for name in through or _api_names(module)]
-    # `GATConv` is named by `gat_conv.py`, and `scatter_add_` by `ScatterAddBackward0` in a message.
-    said = any(len(name) > 5 and name in _squeezed(event.lines[0]) for name in names)
+    # `GATConv` is named by `gat_conv.py`, and `scatter_add_` by `ScatterAddBackward0` in a message. "Sparse" in a
+    # message is a layout, and names no call.
+    said = any(len(name) > 5 and name != "sparse" and name in _squeezed(event.lines[0]) for name in names)
     words = re.findall(r"\w+", _squeezed(" ".join(frame.words for frame in frames)))
     named = says_library or said or not set(names).isdisjoint(words)
     if module.bug and module.bug.breaks_import:

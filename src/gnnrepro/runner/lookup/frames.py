@@ -21,6 +21,8 @@ _FORMS = [
 ]
 _INSTALLED = re.compile(r".*(?:site|dist)-packages/(?:[^/]+\.egg/)?([\w-]*)")
 _CHECKED_OUT = re.compile(r"(?:^|\.\.\./|/python/|/pytorch/)(dgl|torch)/|(?:^|/)(torch_[a-z_]+|pyg_lib)[/.]")
+# From 2.5 on, PyG writes each layer's `propagate` to a file in its cache or among the temporary ones.
+_GENERATED = re.compile(r"/pyg/message_passing/|_[A-Z]\w*_(?:propagate|edge_updater)_\w{8}\.py$")
 
 
 @dataclass
@@ -37,6 +39,8 @@ class Frame:
             # A forum's Markdown turns `torch\_tensor.py` into `torch_tensor.py`.
             mangled = "\\" in self.path and re.fullmatch(r"(torch|dgl)_(tensor|ops|utils|ffi|dynamo)", installed[1])
             return _framework(mangled[1] if mangled else installed[1]) or OTHER
+        if _GENERATED.search(path):
+            return "torch-geometric"
         if (source := _CHECKED_OUT.search(path)) and (framework := _framework(source[1] or source[2])):
             return framework
         if re.search(r"^<frozen |/lib(?:64)?/python[\d.]+t?/|/(?:python\d*|\w*conda\d?|envs/[^/]+)/lib/", path, re.I):
