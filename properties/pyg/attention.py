@@ -209,6 +209,11 @@ FeaStConv = Entry(
         Meets(
             "feast_conv_without_edges",
             when=lambda case: case.option("add_self_loops") is False and case.has_edgeless_part,
-        )
+        ),
+        Meets(
+            "feast_conv_without_edges",
+            when=lambda case: case.option("add_self_loops") is False and 0 in case.in_degrees,
+            checks=["sampled"],
+        ),
     ],
 )

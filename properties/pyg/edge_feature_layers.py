@@ -110,6 +110,12 @@ GMMConv = Entry(
             "GMMConv",
             when=lambda case: case.option("in_channels") == -1 and case.has_edgeless_part,
         ),
+        Meets(
+            "feast_conv_without_edges",
+            "GMMConv",
+            when=lambda case: case.option("in_channels") == -1 and 0 in case.in_degrees,
+            checks=["sampled"],
+        ),
         Meets("gmm_conv_without_root", when=lambda case: case.option("root_weight") is False),
     ],
 )
