@@ -6,6 +6,7 @@ PYTHON is the interpreter that imports torch: the default stack's if none is giv
 all meet the same load, and each figure is a median. Needs Linux or macOS.
 """
 
+import compileall
 import statistics
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from measuring import GNNREPRO, Cost, cost_of
 
 ROOT = Path(__file__).parents[1]
 TRACEBACK = ROOT / "tests" / "tracebacks" / "prefetch_feature_requires_grad.txt"
-ROUNDS = 5
+ROUNDS = 21
 
 
 def default_python() -> str:
@@ -38,6 +39,8 @@ def write_log(path: Path, megabytes: int) -> None:
 
 
 def main(python: str) -> None:
+    # As pip does for an installed package, torch included. A clone has no bytecode under PYTHONDONTWRITEBYTECODE.
+    compileall.compile_dir(ROOT / "src", quiet=1)
     commands = {
         "import torch": [python, "-c", "import torch"],
         "explain TRACEBACK": [*GNNREPRO, "explain", TRACEBACK],

@@ -19,7 +19,7 @@ from gnnrepro.model.suite import ROOT, TEST_FOLDERS
 
 _CONSTRUCTORS = {cls.__name__: cls for cls in (Bug, Raises, WrongValue, Crashes, Hangs)}
 _BUILDERS = {"on_dgl": "dgl", "on_pyg": "torch-geometric"}
-_BODY = re.compile(r"^(def \w+\(.*\):)((?:\n+ .*)+)", re.MULTILINE)
+_BODY = re.compile(r"^(def \w+)\(.*\):((?:\n+ .*)+)", re.MULTILINE)
 _FOLDERS = {"dgl": "dgl", "pyg": "torch-geometric"}
 
 
@@ -88,9 +88,9 @@ def read_reports(root: Path = ROOT) -> dict[str, Module]:
 
 
 def _read_outline(path: Path) -> Module:
-    """Function bodies say nothing of the record, and parsing them would take half of a look-up's time."""
+    """Arguments and bodies say nothing of the record, and parsing them would take half of a look-up's time."""
     try:
-        outline = _BODY.sub(lambda found: found.group(1) + " ..." + "\n" * found.group(2).count("\n"), read_text(path))
+        outline = _BODY.sub(lambda found: found[1] + "(): ..." + "\n" * found[2].count("\n"), read_text(path))
         return _module(path, ast.parse(outline))
     except (SyntaxError, ValueError, TypeError, AttributeError):
         return read_module(path)

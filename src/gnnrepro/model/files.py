@@ -41,7 +41,8 @@ def read_text(path: Path, limit_mb: int = 5) -> str:
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size  # Zero for a pipe.
-            raw = b"" if size > limit_mb * MEGABYTE else file.read(limit_mb * MEGABYTE + 1)
+            # Asking for the limit allocates it, which takes longer than reading a small file.
+            raw = b"" if size > limit_mb * MEGABYTE else file.read(-1 if size else limit_mb * MEGABYTE + 1)
     except OSError as error:
         raise BadInput(f"{path}: cannot be read: {error.strerror}") from None
     if max(size, len(raw)) > limit_mb * MEGABYTE:
