@@ -195,3 +195,8 @@ def test_a_snapshot_that_differs_blocks(now, said):
 )
 def test_a_bug_that_is_only_predicted_excuses_no_new_number(before, after, comparable):
     assert SNAPSHOT._replace(bugs=before).is_comparable_with(SNAPSHOT._replace(bugs=after)) is comparable
+
+
+def test_runs_of_different_seeds_get_a_warning():
+    same, other = (decide(run(), run(seed=seed), Settled([]), today=TODAY).warnings for seed in (0, 1))
+    assert not same and "different seeds" in other[0]

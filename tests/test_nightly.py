@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from gnnrepro.model.results import Result, Run, StackInfo
 from gnnrepro.runner.nightly import tracker
+from gnnrepro.runner.nightly.news import news_of
 
 MATRIX = """
 format: 1
@@ -52,6 +54,30 @@ def test_three_nights(checkout):
     code, sections = night(3, two=("2.2.0", "double = abs"))
     assert "- two: " in sections["Failing, and no record says why"]
     assert "- one\n" in sections["Stacks that gave no answer"]
+
+
+ENTRY = "properties/pyg/attention.py::TransformerConv[cpu-fp32-full]"
+REPORTED = "repros/pyg/power_mean_capped.py::test_reported[cpu-fp32-full]"
+
+
+@pytest.mark.parametrize(
+    ("test", "outcomes", "seed", "version", "is_news"),
+    [
+        (ENTRY, ("passed", "known"), 2, "2.0", False),
+        (ENTRY, ("known", "passed"), 2, "2.1", False),
+        (ENTRY, ("passed", "known"), 1, "2.1", True),
+        (ENTRY, ("passed", "failed"), 2, "2.0", True),
+        (REPORTED, ("passed", "known"), 2, "2.1", True),
+        (REPORTED, ("known", "passed"), 2, "2.1", True),
+    ],
+)
+def test_a_new_seed_that_meets_a_recorded_bug_is_no_news(test, outcomes, seed, version, is_news):
+    def night(outcome, seed, version):
+        result = Result(test, outcome, kind="" if outcome == "passed" else "wrong_value")
+        return {"one": Run(StackInfo("one", packages={"torch": version}), [result], finished=True, seed=seed)}
+
+    news = news_of(night(outcomes[1], seed, version), night(outcomes[0], 1, "2.0"), {}, set())
+    assert bool(news.broke or news.fixed) == is_news
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,8 @@ def decide(
     for finding in settled.flaky:
         (verdict.flaky if in_scope(finding) else verdict.outside_scope).append(finding)
     verdict.warnings += [f"The waiver of {name} is unused." for name in latest]
+    if baseline.seed != candidate.seed:
+        verdict.warnings.append("The runs had different seeds, so the baseline may not have met a failing graph.")
 
     for role, run in (("baseline", baseline), ("candidate", candidate)):
         if require_cuda and not run.ran_on_gpu:

@@ -8,10 +8,11 @@ from gnnrepro.model.catalogue import Module
 from gnnrepro.model.packages import describe_libraries
 from gnnrepro.model.results import Result, Run, describe_counts
 from gnnrepro.runner.documents import Block, Heading, Item
-from gnnrepro.runner.gate.changes import Change, Effect, changes_between
+from gnnrepro.runner.gate.changes import Change, Effect
 from gnnrepro.runner.gate.findings import Finding, group
 from gnnrepro.runner.gate.printing import rerun_in_suite, version_changes
 from gnnrepro.runner.gate.verdict import why_unusable
+from gnnrepro.runner.nightly.comparing import changes_since
 from gnnrepro.runner.nightly.nights import Night
 
 # GitHub refuses an issue of more than 65,536 characters.
@@ -78,9 +79,7 @@ def _add_stack(news: News, name: str, run: Run, earlier: Run | None) -> None:
 
     told: set[str] = set()
     if earlier and not why_unusable("stack", earlier):
-        # The suite may have grown overnight, so only tests that both nights had can have changed.
-        shared = {test.id for test in earlier.tests} & {test.id for test in run.tests}
-        for finding in group(change for change in changes_between(earlier, run) if change.after.id in shared):
+        for finding in group(changes_since(earlier, run)):
             if finding.effect.blocks or finding.effect is Effect.FIXED:
                 (news.broke if finding.effect.blocks else news.fixed).append(
                     item(finding, version_changes(earlier, run))

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from gnnrepro.model import results
 from gnnrepro.model.packages import LIBRARIES, version_differences
 from gnnrepro.model.results import Result, Run
-from gnnrepro.runner.gate.changes import Change, Effect, changes_between
+from gnnrepro.runner.gate.changes import Change, Effect
 from gnnrepro.runner.gate.findings import Finding, group
 from gnnrepro.runner.gate.verdict import why_unusable
+from gnnrepro.runner.nightly.comparing import changes_since
 from gnnrepro.runner.nightly.nights import Night
 from gnnrepro.runner.site.addresses import name_of
 from gnnrepro.runner.site.causes import address_of
@@ -57,7 +58,7 @@ class Overview:
 
 def overview_of(runs: Night, previous: Night) -> Overview:
     pairs = {name: (previous[name], run) for name, run in runs.items() if name in previous}
-    shared = {name: changes for name, pair in pairs.items() if (changes := _changes_of_shared_tests(*pair))}
+    shared = {name: changes for name, pair in pairs.items() if (changes := changes_since(*pair))}
     news = {name: [change for change in changes if change.effect in _TITLES] for name, changes in shared.items()}
     stories: dict[str, list[Story]] = {title: [] for title in _TITLES.values()}
     for story in _stories(news.items()):
@@ -77,12 +78,6 @@ def overview_of(runs: Night, previous: Night) -> Overview:
         outdated=_stories(_having(runs, (results.FIXED,), results.KNOWN, told)),
         doubts=doubts,
     )
-
-
-def _changes_of_shared_tests(earlier: Run, run: Run) -> list[Change]:
-    """The suite may have grown, or a run been narrowed, and neither is a change in the libraries."""
-    shared = {test.id for test in earlier.tests} & {test.id for test in run.tests}
-    return [change for change in changes_between(earlier, run) if change.after.id in shared]
 
 
 def _having(
