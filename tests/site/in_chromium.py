@@ -92,6 +92,11 @@ def test_every_page_fits_a_phone_and_every_link_leads_somewhere(visit, site):
     assert len(links) > len(read_reports()) and not links - places
 
 
+def test_a_name_stays_on_one_line_at_a_desk(visit):
+    tops = "links => links.map((link) => new Set([...link.getClientRects()].map((part) => part.top)).size)"
+    assert set(visit().locator(f"{ROWS} th a").evaluate_all(tops)) == {1}
+
+
 def test_search(visit):
     page = visit()
     everything = shown(page)
