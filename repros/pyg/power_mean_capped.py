@@ -2,7 +2,8 @@
 
 The bound that guards its inputs is applied again to the mean of their powers, so values well inside it are cut off, and
 lose their gradient.
-From 2.8 the bound is the option `clamp_max`, whose documentation does not say that it is applied twice.
+From 2.8 the bound is the option `clamp_max`, whose documentation does not say that it is applied twice. So is
+its new floor `clamp_min`, which makes the quadratic mean of no input, or of small ones, 0.01.
 """
 
 from torch_geometric import nn
