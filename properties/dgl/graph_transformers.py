@@ -89,7 +89,10 @@ EGTLayer = Entry(
     "dgl.nn.pytorch.EGTLayer",
     make=lambda **options: nn.EGTLayer(SIZE, 3, HEADS, 1, **options),
     call=lambda layer, g, masked=True: layer(nodes(g), pairs(g, 3), hidden(g).to(g.dtype) * -1e4 if masked else None),
-    options=[{"masked": False, "edge_update": False, "dropout": 0.5, "attn_dropout": 0.5}],
+    options=[
+        {"masked": False, "edge_update": False, "dropout": 0.5, "attn_dropout": 0.5},
+        {"dropout": 0.0, "training": True},
+    ],
     rows="all",
     where=one_graph,
     exempt=NO_GRAPH,

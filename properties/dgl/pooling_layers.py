@@ -141,7 +141,7 @@ SetTransformerEncoder = Entry(
     reference=lambda p, g, n_layers=1, block_type="sab": dense.within(
         g.x, g.batch, lambda rows: encoded(p, rows, n_layers, block_type)
     ),
-    options=[{"block_type": "isab", "m": 2, "dropouth": 0.5, "dropouta": 0.5}, *each(n_layers=[2])],
+    options=[{"block_type": "isab", "m": 2, "dropouth": 0.5, "dropouta": 0.5}, *each(n_layers=[2]), {"training": True}],
     where=no_hub,
 )
 

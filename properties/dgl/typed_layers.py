@@ -120,7 +120,7 @@ HGTConv = Entry(
     make=lambda heads=2, width=2, **options: nn.HGTConv(WIDTH, width, heads, 2, TYPES, **options),
     call=call_hgt,
     reference=hgt,
-    options=[{"heads": 1, "width": WIDTH, "use_norm": True, "presorted": True}],
+    options=[{"heads": 1, "width": WIDTH, "use_norm": True, "presorted": True}, {"dropout": 0.0, "training": True}],
     where=lambda case: not case.is_hub,
     local=True,
     meets=[SOFTMAX_TWICE, Meets("hgt_conv_on_block")],

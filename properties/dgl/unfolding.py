@@ -62,6 +62,7 @@ TWIRLSConv = Entry(
             "inp_dropout": 0.5,
             "attn_dropout": 0.5,
         },
+        {"attention": True, "num_mlp_after": 2, "training": True},
     ],
     # Large features leave no digits for the distance of a node from itself.
     where=lambda case: not case.is_hub and (case.features != "large" or not case.options),

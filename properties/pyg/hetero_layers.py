@@ -199,7 +199,10 @@ HANConv = Entry(
     make=lambda **options: nn.HANConv(WIDTH, OUT, METADATA, **options),
     call=call_han,
     reference=han,
-    options=[{"heads": 2, "negative_slope": 0.5, "dropout": 0.5, "return_semantic_attention_weights": True}],
+    options=[
+        {"heads": 2, "negative_slope": 0.5, "dropout": 0.5, "return_semantic_attention_weights": True},
+        {"dropout": 0.0, "training": True},
+    ],
     needs={
         "return_semantic_attention_weights": "torch_geometric.nn.HANConv.forward(return_semantic_attention_weights)"
     },

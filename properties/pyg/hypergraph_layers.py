@@ -41,6 +41,7 @@ HypergraphConv = Entry(
         {"weighted": True, "bias": False},
         {"use_attention": True, "heads": 2, "negative_slope": 0.5, "dropout": 0.5},
         {"use_attention": True, "attention_mode": "edge", "heads": 2, "concat": False, "counted": True},
+        {"use_attention": True, "dropout": 0.0, "training": True},
     ],
     rows="sources",
     bipartite=True,

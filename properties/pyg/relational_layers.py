@@ -211,6 +211,7 @@ HEATConv = Entry(
     options=[
         {"heads": 2, "concat": False, "negative_slope": 0.5, "dropout": 0.5},
         {"heads": 2, "root_weight": False, "bias": False},
+        {"dropout": 0.0, "training": True},
     ],
     local=True,
     meets=[

@@ -167,6 +167,7 @@ ASAPooling = Entry(
     options=[
         {"weighted": True, "ratio": 0.75, "negative_slope": 0.5, "dropout": 0.5},
         {"weighted": True, "convolved": True, "add_self_loops": True},
+        {"dropout": 0.0, "training": True},
     ],
     rows=ROWS,
     positive=UNFLIPPED,

@@ -56,6 +56,7 @@ SetTransformerAggregation = Entry(
     options=[
         {"heads": WIDTH, "layer_norm": True, "concat": False, "dropout": 0.5},
         {"num_encoder_blocks": 0, "num_decoder_blocks": 0, "spare": True},
+        {"dropout": 0.0, "training": True},
     ],
     rows="graphs",
     where=is_worth_its_time,
@@ -82,7 +83,7 @@ GraphMultisetTransformer = Entry(
     make=built("GraphMultisetTransformer", WIDTH, 2),
     call=of_nodes,
     reference=multiset_transformer,
-    options=[{"heads": WIDTH, "layer_norm": True, "dropout": 0.5}],
+    options=[{"heads": WIDTH, "layer_norm": True, "dropout": 0.5}, {"dropout": 0.0, "training": True}],
     rows="graphs",
     where=is_worth_its_time,
     needs={"": "torch-geometric>=2.3"},  # It was another layer before.
@@ -108,7 +109,11 @@ PatchTransformerAggregation = Entry(
     make=built("PatchTransformerAggregation", WIDTH, 2, patch_size=2, hidden_channels=4),
     call=of_nodes,
     reference=patch_transformer,
-    options=[{"aggr": ["max", "sum"], "heads": 2, "max_num_elements": 4}, {"patch_size": 3}],
+    options=[
+        {"aggr": ["max", "sum"], "heads": 2, "max_num_elements": 4},
+        {"patch_size": 3},
+        {"dropout": 0.0, "training": True},
+    ],
     rows="graphs",
     where=is_worth_its_time,
     exempt={"relabel": "It reads the nodes in order.", "batch": "Patches of padding take part, as in the paper."},
