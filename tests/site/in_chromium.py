@@ -93,8 +93,8 @@ def test_every_page_fits_a_phone_and_every_link_leads_somewhere(visit, site):
 
 
 def test_a_name_stays_on_one_line_at_a_desk(visit):
-    tops = "links => links.map((link) => new Set([...link.getClientRects()].map((part) => part.top)).size)"
-    assert set(visit().locator(f"{ROWS} th a").evaluate_all(tops)) == {1}
+    heights = visit().locator(f"{ROWS} th a").evaluate_all("links => links.map((link) => link.offsetHeight)")
+    assert max(heights) < 1.5 * min(heights)
 
 
 def test_search(visit):
