@@ -226,3 +226,14 @@ def test_only_a_stack_that_we_built_has_its_run_kept(tmp_path):
         assert baselines.recall(SimpleNamespace(**{**vars(stack), "ours": False}), tmp_path / "into") is None
         patch.setattr(baselines, "suite_hash", lambda: "another suite")
         assert baselines.recall(stack, tmp_path / "into") is None
+
+
+@pytest.mark.parametrize(
+    ("torch", "dgl", "code"), [("2.0.0", "2.2.0", 3), ("2.1.0", "2.1.0", 3), ("2.0.0", "2.1.0", 0)]
+)
+def test_a_framework_that_imports_on_neither_side_is_no_pass_if_it_changed(suite, torch, dgl, code):
+    suite.report("of_dgl", 'WrongValue(on={"dgl": "<1"})', "@BUG.xfail\ndef test_it(cell): ...", folder="dgl")
+    old = suite.venv("old").install("dgl", "2.1.0", UNIMPORTABLE)
+    done = suite.gate(old, suite.venv("new", torch).install("dgl", dgl, UNIMPORTABLE))
+    (said,) = done.verdict["doubts" if code else "warnings"]
+    assert done.returncode == code and "dgl imports on neither stack" in said and "undefined symbol" in said

@@ -62,6 +62,7 @@ class Result:
     seconds: float = 0.0
     notes: list[str] = field(default_factory=list)  # What a test that ran left unchecked, and why.
     snapshots: list[Snapshot] = field(default_factory=list)
+    unrepeated_crash: str = ""  # The worker died in this test, and a fresh one did not. The outcome is the fresh one's.
 
     def __post_init__(self) -> None:
         self.snapshots = [Snapshot(*item) for item in self.snapshots]  # JSON has only lists.
@@ -113,6 +114,12 @@ class Run:
     @property
     def has_failures(self) -> bool:
         return any(test.outcome in (FIXED, *UNEXPLAINED) for test in self.tests)
+
+    @property
+    def broken_imports(self) -> dict[str, Result]:
+        """By library: those that are installed and do not import."""
+        failed = {test.id: test for test in self.tests if test.is_import and test.kind}
+        return {library: failed[test_id] for library, test_id in IMPORT_TEST_IDS.items() if test_id in failed}
 
     @property
     def ran_on_gpu(self) -> bool:

@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from gnnrepro.model.catalogue import read_reports
 from gnnrepro.model.errors import Exit
-from gnnrepro.model.results import NOT_RUN, Run
+from gnnrepro.model.packages import version_differences
+from gnnrepro.model.results import NOT_RUN, Result, Run
 from gnnrepro.runner.gate.findings import Finding
 from gnnrepro.runner.gate.repeating import Settled
 from gnnrepro.runner.gate.waivers import Waiver
@@ -42,8 +44,10 @@ def why_unusable(role: str, run: Run) -> list[str]:
     if run.selection:
         return [f"The {role} ran only part of the suite ({'; '.join(run.selection)})."]
     # Testing nothing because an import broke is an answer, except from the baseline that others are held to.
-    broken_import = role != "baseline" and any(test.is_import and test.kind for test in run.tests)
-    return [] if run.tested_something or broken_import else [f"The {role}'s run tested nothing."]
+    broken_import = role != "baseline" and run.broken_imports
+    if run.tested_something or broken_import:
+        return []
+    return [" ".join([f"The {role}'s run tested nothing.", *(_cause(test) for test in run.broken_imports.values())])]
 
 
 def why_incomparable(baseline: Run, candidate: Run) -> list[str]:
@@ -87,9 +91,34 @@ def decide(
     for role, run in (("baseline", baseline), ("candidate", candidate)):
         if require_cuda and not run.ran_on_gpu:
             verdict.doubts.append(f"CUDA is required, and no CUDA cell ran on the {role}.")
+    _note_unrepeated_crashes(verdict)
+    _note_never_imported(verdict)
     if not verdict.blocking and not _tested_on_both(baseline, candidate):
         verdict.doubts.append("No test ran on both stacks.")
     return verdict
+
+
+def _note_unrepeated_crashes(verdict: Verdict) -> None:
+    crashed_before = any(test.unrepeated_crash for test in verdict.baseline.tests)
+    for test in verdict.candidate.tests:
+        if test.unrepeated_crash:
+            doubt = f"In the candidate's {test.id}, {test.unrepeated_crash}. That did not repeat in a fresh worker."
+            (verdict.warnings if crashed_before else verdict.doubts).append(doubt)
+
+
+def _note_never_imported(verdict: Verdict) -> None:
+    """Nothing ran on a library that imports on neither side, so nothing is known of a change to it or to its torch."""
+    changed = version_differences(verdict.baseline.stack.packages, verdict.candidate.stack.packages)
+    for library, test in verdict.candidate.broken_imports.items():
+        if library in verdict.baseline.broken_imports:
+            doubt = f"{library} imports on neither stack, so it was not tested. {_cause(test)}"
+            (verdict.doubts if library in changed or "torch" in changed else verdict.warnings).append(doubt)
+
+
+def _cause(broken_import: Result) -> str:
+    module = read_reports().get(broken_import.report)
+    cure = f" {module.bug.workaround}" if module and module.bug else ""
+    return f"{broken_import.id}: {broken_import.message.partition(chr(10))[0].rstrip('.')}.{cure}"
 
 
 def _tested_on_both(baseline: Run, candidate: Run) -> bool:
