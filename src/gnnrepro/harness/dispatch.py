@@ -41,6 +41,18 @@ class Dispatcher:
         return self._imports[library]
 
     def run(self, module: Module, job: Job) -> Answer:
+        """A crash that no record expects is tried again in a fresh worker: an earlier test may have spoilt this one."""
+        first = self._attempt(module, job)
+        if first.result.outcome != results.CRASHED:
+            return first
+        second = self._attempt(module, job)
+        if second.result.outcome == results.NOT_RUN:
+            return first
+        if second.result.outcome != results.CRASHED:
+            second.result.unrepeated_crash = first.result.message
+        return second
+
+    def _attempt(self, module: Module, job: Job) -> Answer:
         packages = installed_packages()
         imports_for_itself = module.bug and module.bug.breaks_import
         obstacle = self._obstacle(("torch",) if imports_for_itself else module.libraries_for(job.cell))
@@ -58,7 +70,7 @@ class Dispatcher:
         except WorkerLost as lost:
             return Answer(judging.judge_failure(lost.failure, module, expected, lost.graph))
         result = Result(**reply["result"])
-        if "CUDA error" in result.message or (imports_for_itself and result.kind):
+        if reply["device_lost"] or (imports_for_itself and result.kind):
             self.worker.stop()  # A failed kernel or a half-done import would spoil the tests that follow.
         return Answer(result, reply["traceback"])
 

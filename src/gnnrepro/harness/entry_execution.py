@@ -35,7 +35,7 @@ class EntryExecution(Execution):
         result = super().run()
         if result.outcome == results.NOT_RUN:
             return result
-        return replace(result, notes=list(self.notes), snapshots=self.snapshots)
+        return replace(result, notes=[*self.notes, *result.notes], snapshots=self.snapshots)
 
     def _check_support(self) -> None:
         if not satisfies(probes.installed_packages(), {"torch": ">=1.9"}):
@@ -98,6 +98,7 @@ class EntryExecution(Execution):
             try:
                 self._refuse_fatal(case, check)
                 step()
+                probes.wait_for_device(self.job.cell)
                 self.ran |= check in ("precision", "sampled") or trial.is_main
             except NotRun as reason:
                 self._note_not_run(check, case, reason)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import traceback
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Callable
 
@@ -24,6 +25,10 @@ _ATTRIBUTE_OF_AXIS = {"device": "device", "precision": "precision", "sampler": "
 
 class _Unexplained(Exception):
     """Tells Hypothesis to shrink."""
+
+
+class _DeviceLost(BaseException):
+    """Gets past Hypothesis: every later input would fail too, so shrinking would blame the wrong one."""
 
 
 class _WatchedCell(Cell):
@@ -51,6 +56,7 @@ class Execution:
         self.reproduced = False
         self.unexplained: Result | None = None
         self.traceback = ""
+        self.device_lost = False
 
     def run(self) -> Result:
         try:
@@ -59,6 +65,10 @@ class Execution:
             self.test = getattr(loaded, self.job.check)
             self.expectations = expectations_of(self.job, self.module, self.test, getattr(loaded, "MEETS", ()))
             return self._run_inputs()
+        except _DeviceLost:
+            result = self.unexplained or self.known
+            assert result
+            return replace(result, notes=["the GPU was lost, so later inputs did not run"])
         except NotRun as reason:
             return self.unexplained or self._not_run(str(reason))
         except Notice as notice:
@@ -68,6 +78,8 @@ class Execution:
         except Exception as error:
             # A failure arrives as _Unexplained, or as Hypothesis's own error if it does not repeat.
             return self.unexplained or self._judge_error_outside_the_test(error)
+        finally:
+            self.device_lost = probes.device_is_lost(self.job.cell)
 
     def _judge_error_outside_the_test(self, error: Exception) -> Result:
         self.traceback = traceback.format_exc()
@@ -143,6 +155,7 @@ class Execution:
         try:
             with Cell(self.job.cell).autocast():
                 self.test(self.cell, *value)
+            probes.wait_for_device(self.job.cell)
         except (NotRun, Notice):
             raise
         except BaseException as error:  # A test that calls sys.exit() or pytest.skip() has failed too.
@@ -150,6 +163,13 @@ class Execution:
 
     def _note_failure(self, error: BaseException, graph: str, value: tuple[Any, ...], check: str = "") -> str:
         """Returns the report that explains it, and raises if none does."""
+        try:
+            return self._judge_failure(error, graph, value, check)
+        finally:
+            if (self.known or self.unexplained) and probes.device_is_lost(self.job.cell):
+                raise _DeviceLost
+
+    def _judge_failure(self, error: BaseException, graph: str, value: tuple[Any, ...], check: str) -> str:
         failure = failure_of(error)
         for expected in self.expectations:
             if expected.symptom.matches(failure) and expected.covers(value, check):

@@ -25,12 +25,12 @@ class Expectation(NamedTuple):
 
 
 def expectations_of(job: Job, module: Module, test: Any, shared: Sequence[Meets]) -> list[Expectation]:
-    """Its own report's are strict. Those of the reports that it or its module meets are not."""
+    """Its own report's are strict. Those of the reports that it meets, or that show everywhere, are not."""
     packages = probes.installed_packages()
     own = module.symptoms_for(job.check, job.cell, packages)
     found = [Expectation(module.report, symptom, test.xfail_when, True) for symptom in own]
     meets = [*getattr(test, "meets", ()), *shared]
-    reports = read_reports(Path(job.root)) if meets else {}
+    reports = read_reports(Path(job.root))
     for report, label, when, checks in meets if reports else ():  # With repros/ left out, nothing is known.
         bug = reports[report].bug if report in reports else None
         symptoms = [symptom for symptom in (bug.symptoms if bug else ()) if symptom.label == label]
@@ -39,6 +39,9 @@ def expectations_of(job: Job, module: Module, test: Any, shared: Sequence[Meets]
         found += [
             Expectation(report, each, when, False, checks) for each in symptoms if each.applies(packages, job.cell)
         ]
+    for report, other in reports.items():
+        symptoms = list(other.bug.symptoms) if other.bug and other.bug.everywhere and report != module.report else []
+        found += [Expectation(report, each, None, False) for each in symptoms if each.applies(packages, job.cell)]
     for expected in found if module.checks[job.check].generated else ():
         if expected.symptom.kind == results.WRONG_VALUE and not (expected.when or expected.checks):
             raise TypeError(f"{job.check} expects a wrong value, so it needs `when=` to say on which inputs")

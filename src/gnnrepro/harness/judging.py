@@ -29,6 +29,7 @@ def judge_failure(failure: Failure, module: Module, expected: Sequence[Symptom],
 
 
 def judge_success(module: Module, expected: Sequence[Symptom], packages: Mapping[str, str]) -> Result:
+    expected = [symptom for symptom in expected if not symptom.machine]
     if module.bug and module.bug.breaks_import:
         # An import that no range of versions predicts fails on some builds only, so one that works is not a fix.
         expected = [symptom for symptom in expected if any(symptom.on.values())]

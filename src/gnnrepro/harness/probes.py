@@ -80,6 +80,20 @@ def gpu_name() -> str:
     return str(torch.cuda.get_device_name(0)) if torch.cuda.is_available() else ""
 
 
+def wait_for_device(cell_name: str) -> None:
+    """A kernel's failure is raised by a later call. After some, such as a failed assert, every call raises."""
+    if cell_name.startswith("cuda"):
+        sys.modules["torch"].cuda.synchronize()
+
+
+def device_is_lost(cell_name: str) -> bool:
+    try:
+        wait_for_device(cell_name)
+    except RuntimeError:
+        return True
+    return False
+
+
 @lru_cache(maxsize=None)
 def why_unsupported(cell_name: str, libraries: tuple[str, ...], loader: str) -> str:
     cell = Cell(cell_name)

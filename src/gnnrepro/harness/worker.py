@@ -29,7 +29,7 @@ def answer(request: dict[str, Any], announce: Callable[[str], None]) -> dict[str
     job = Job(**request["job"])
     is_entry = read_module(Path(job.path)).checks[job.check].is_entry
     execution = (EntryExecution if is_entry else Execution)(job, announce)
-    return {"result": asdict(execution.run()), "traceback": execution.traceback}
+    return {"result": asdict(execution.run()), "traceback": execution.traceback, "device_lost": execution.device_lost}
 
 
 def _import(library: str) -> dict[str, Any]:

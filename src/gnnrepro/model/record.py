@@ -39,20 +39,27 @@ class Symptom:
     """One way in which a bug shows.
 
     `on` maps each package to the versions that show it. `cells` narrows it to cells such as "fp16" or "cpu-amp",
-    `without` to stacks that lack some packages, and `label` to the tests marked `@BUG.xfail(label)`.
+    `without` to stacks that lack some packages, and `label` to the tests marked `@BUG.xfail(label)`. `machine` says
+    what else decides whether it shows, such as the CPU or the C library: a test that does not show it then passes.
     """
 
     kind: str
 
     def __init__(
-        self, *, on: Mapping[str, str], cells: Sequence[str] = (), without: Sequence[str] = (), label: str = ""
+        self,
+        *,
+        on: Mapping[str, str],
+        cells: Sequence[str] = (),
+        without: Sequence[str] = (),
+        label: str = "",
+        machine: str = "",
     ) -> None:
         if not on:
             raise ValueError("a symptom needs `on`, the versions that show it")
         _check_lists(cells=cells, without=without)
         _check_ranges({**on, **dict.fromkeys(without, "")})
         check_settings(cells)
-        self.on, self.cells, self.without, self.label = on, cells, without, label
+        self.on, self.cells, self.without, self.label, self.machine = on, cells, without, label, machine
 
     def shows_in(self, cell: str) -> bool:
         return not self.cells or cell_matches(cell, self.cells)
@@ -134,6 +141,7 @@ class Bug:
     unconfirmed: str = ""
     unreported: bool = False
     warns: Sequence[str] = ()
+    everywhere: bool = False
 
     def __post_init__(self) -> None:
         _check_lists(symptoms=self.symptoms, apis=self.apis, related=self.related, retired=self.retired)
@@ -142,6 +150,8 @@ class Bug:
             _compiled(pattern)
         if not self.symptoms or not all(isinstance(symptom, Symptom) for symptom in self.symptoms):
             raise ValueError("`symptoms` must list Raises, WrongValue, Crashes or Hangs")
+        if self.everywhere and not all(isinstance(symptom, Raises) for symptom in self.symptoms):
+            raise ValueError("`everywhere` takes only Raises, whose message tells this bug from any other")
         _check_ranges(self.requires)
         _check_ranges(dict.fromkeys([*self.confirmed, *self.clean], ""))
         check_settings([*self.only, *self.emulated])

@@ -68,7 +68,9 @@ def predict(module: Module, versions: Versions, among: Sequence[Symptom] = ()) -
         answers |= {name: versions.within(name, allowed) for name, allowed in symptom.on.items()}
         answers |= {name: None if (has := versions.has(name)) is None else not has for name in symptom.without}
         holds = all_hold(answers.values())
-        if holds:
+        if symptom.machine and holds is not False:
+            doubts.append(symptom.machine)
+        elif holds:
             predicted.append(symptom)
         elif holds is None:
             doubts += [f"the version of {name}" for name, answer in answers.items() if answer is None]
