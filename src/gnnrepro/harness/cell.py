@@ -48,10 +48,10 @@ class Cell:
 
     def autocast(self, enabled: bool = True) -> Any:
         """A whole `amp` test runs inside this, so a test needs it only to turn autocast off."""
-        import torch
-
         if self.precision != "amp":
             return nullcontext()
+        import torch
+
         if hasattr(torch, "autocast"):
             return torch.autocast(self.device, enabled=enabled)
         if self.device == "cuda" and hasattr(torch.cuda, "amp"):

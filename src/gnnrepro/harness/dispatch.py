@@ -24,9 +24,10 @@ class Answer(NamedTuple):
 
 
 class Dispatcher:
-    def __init__(self, root: Path, limit: float) -> None:
-        self.root, self.limit = root, limit
-        self.worker = Worker()
+    def __init__(self, root: Path, limit: float, check_memory: bool) -> None:
+        self.root, self.limit, self.check_memory = root, limit, check_memory
+        # glibc then fills the memory that it hands out or takes back, which otherwise holds zeros as often as not.
+        self.worker = Worker({"MALLOC_PERTURB_": "165"} if check_memory else {})
         self.gpu: str | None = None  # Known once torch has been imported.
         self._imports: dict[str, Answer] = {}
 
@@ -54,8 +55,10 @@ class Dispatcher:
 
     def _attempt(self, module: Module, job: Job) -> Answer:
         packages = installed_packages()
-        imports_for_itself = module.bug and module.bug.breaks_import
+        imports_for_itself = module.bug.breaks_import if module.bug else ""
         obstacle = self._obstacle(("torch",) if imports_for_itself else module.libraries_for(job.cell))
+        if imports_for_itself == "torch" and self.check_import("torch").result.report == module.report:
+            obstacle = ""
         if not obstacle and job.cell.startswith("cuda") and not self.gpu:
             obstacle = "no GPU"
         if not obstacle and module.bug and not satisfies(packages, module.bug.requires):
@@ -83,7 +86,8 @@ class Dispatcher:
 
     def _import(self, library: str) -> Answer:
         try:
-            reply = self.worker.ask({"library": library}, _SECONDS_TO_IMPORT, _SECONDS_TO_IMPORT)
+            request = {"library": library, "check_memory": self.check_memory}
+            reply = self.worker.ask(request, _SECONDS_TO_IMPORT, _SECONDS_TO_IMPORT)
         except WorkerLost as lost:
             return self._broken(library, lost.failure, "")
         if "absent" in reply:

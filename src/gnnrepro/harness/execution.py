@@ -93,7 +93,7 @@ class Execution:
 
     def _check_support(self) -> None:
         libraries = self.module.libraries_for(self.job.cell)
-        reason = probes.why_unsupported(self.job.cell, libraries, self.module.loader)
+        reason = "torch" in libraries and probes.why_unsupported(self.job.cell, libraries, self.module.loader)
         if reason:
             raise NotRun(reason)
         bug = self.module.bug

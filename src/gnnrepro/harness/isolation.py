@@ -36,7 +36,8 @@ class WorkerLost(Exception):
 
 
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, variables: dict[str, str]) -> None:
+        self._variables = variables
         self.imported: set[str] = set()
         self._process: subprocess.Popen[bytes] | None = None
         self._lines: queue.Queue[bytes] = queue.Queue()
@@ -91,6 +92,7 @@ class Worker:
     def _start(self) -> subprocess.Popen[bytes]:
         scratch = self._scratch.name
         env = {**os.environ, "DGLBACKEND": "pytorch", "HYPOTHESIS_STORAGE_DIRECTORY": scratch, "TMPDIR": scratch}
+        env.update(self._variables)
         env.setdefault("OMP_WAIT_POLICY", "passive")  # Idle threads would spin on the cores of the other workers.
         with open(self._log_path, "ab") as log:
             self._process = subprocess.Popen(

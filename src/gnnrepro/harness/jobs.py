@@ -47,7 +47,9 @@ def load(path: str, root: str) -> Any:
 
 def seed_libraries(seed: int) -> None:
     random.seed(seed)
-    torch = sys.modules["torch"]
+    torch = sys.modules.get("torch")
+    if torch is None:  # The test is of torch's own import.
+        return
     # torch.manual_seed walks the Python stack for every lazy backend, which costs more than most tests.
     getattr(torch, "default_generator", torch).manual_seed(seed)
     if getattr(torch.cuda, "_initialized", False):

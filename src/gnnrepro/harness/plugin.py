@@ -44,6 +44,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--shard", metavar="I/N", help="Run one of N shards, whose results `gnnrepro merge` joins.")
     add("--complete-table", action="store_true", help="Fail, and not only note, if the table lacks a public layer.")
     add("--saved", type=os.path.abspath, metavar="DIR", help="Load the files that a stack saved here, or save them.")
+    add("--check-memory", action="store_true", help="Make reads of unset memory and invalid sparse matrices show.")
     # Between `gnnrepro` and its own pytest runs.
     add("--replay", type=Path, help="Internal: a JSON file that maps the test ids to run to their inputs.")
     add("--hunt-until", type=float, help="Internal: try generated inputs alone, until this Unix time.")
@@ -67,7 +68,7 @@ def pytest_configure(config: pytest.Config) -> None:
     except (ValueError, KeyError) as error:
         raise pytest.UsageError(f"--graph is not an input as a failure prints it: {error}") from None
     config.stash[_CHOSEN] = _chosen_tests(config)
-    config.stash[DISPATCHER] = dispatcher = Dispatcher(config.rootpath, option.time_limit)
+    config.stash[DISPATCHER] = dispatcher = Dispatcher(config.rootpath, option.time_limit, option.check_memory)
     config.add_cleanup(dispatcher.worker.close)
     if hasattr(config, "workerinput"):
         config.workeroutput["gnnrepro"] = surroundings(config.rootpath)  # type: ignore[attr-defined]
@@ -129,7 +130,7 @@ def _is_searched(item: CellTest) -> bool:
 
 
 def _libraries(item: CellTest) -> tuple[str, ...]:
-    libraries = item.report_module.libraries_for(item.cell)
+    libraries = ("torch", *item.report_module.libraries_for(item.cell))
     # PyG turns a broken extension into a warning, so each one is imported by itself.
     return (*libraries, *PYG_EXTENSIONS) if "torch-geometric" in libraries else libraries
 

@@ -51,6 +51,8 @@ def summarise(run: Run, reports: Mapping[str, Module], verbose: bool = False) ->
     for test in run.tests:
         if test.is_import and test.kind:
             yield f"{test.id[len(results.IMPORT_TESTS) :]} is installed and does not import: {test.message}"
+            bug = reports[test.report].bug if test.report in reports else None
+            yield from [f"  Workaround: {bug.workaround}"] if bug else []
         if test.unrepeated_crash:
             yield f"In {test.id}, {test.unrepeated_crash}. A fresh worker did not, so an earlier test may be the cause."
     yield f"Outcomes: {describe_counts(run.tests)}"

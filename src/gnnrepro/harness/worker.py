@@ -25,20 +25,22 @@ from gnnrepro.model.packages import module_name
 
 def answer(request: dict[str, Any], announce: Callable[[str], None]) -> dict[str, Any]:
     if "library" in request:
-        return _import(request["library"])
+        return _import(request["library"], request["check_memory"])
     job = Job(**request["job"])
     is_entry = read_module(Path(job.path)).checks[job.check].is_entry
     execution = (EntryExecution if is_entry else Execution)(job, announce)
     return {"result": asdict(execution.run()), "traceback": execution.traceback, "device_lost": execution.device_lost}
 
 
-def _import(library: str) -> dict[str, Any]:
+def _import(library: str, check_memory: bool) -> dict[str, Any]:
     if not probes.is_installed(library):
         return {"absent": True}
     try:
         importlib.import_module(module_name(library))
         if library == "torch":
             sys.modules["torch"].set_num_threads(1)
+            if check_memory and probes.has_api("torch.sparse.check_sparse_tensor_invariants"):
+                sys.modules["torch"].sparse.check_sparse_tensor_invariants.enable()
         return {"gpu": probes.gpu_name() if library == "torch" else ""}
     except BaseException as error:  # DGL calls exit() when a dependency is missing.
         return {"failure": asdict(failure_of(error)), "traceback": traceback.format_exc()}

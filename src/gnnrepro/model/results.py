@@ -109,7 +109,8 @@ class Run:
 
     @property
     def tested_something(self) -> bool:
-        return any(test.outcome != NOT_RUN and test.cell for test in self.tests)
+        """Without torch, only the report of that very fault runs."""
+        return "torch" not in self.broken_imports and any(test.outcome != NOT_RUN and test.cell for test in self.tests)
 
     @property
     def has_failures(self) -> bool:

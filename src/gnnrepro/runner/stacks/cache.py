@@ -15,6 +15,7 @@ import platformdirs
 from gnnrepro.model.errors import BadInput, CannotTell
 from gnnrepro.model.files import read_json, write_json
 from gnnrepro.runner.processes import progress
+from gnnrepro.runner.stacks import executable_stack
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Built:
     name: str
     folder: Path
     details: dict[str, Any]
+    loads_on_any_libc: bool = True
 
 
 def cache_folder() -> Path:
@@ -37,7 +39,7 @@ def downloads(tool: str) -> Path:
 def get_or_build(key: str, name: str, build: Callable[[Path], dict[str, Any]]) -> Built:
     """`build` fills a folder and returns what to remember about it."""
     if built := _find(key):
-        return built
+        return built if built.loads_on_any_libc else _mended(built)
     with _locked(key, name):
         if built := _find(key):
             return built
@@ -47,12 +49,12 @@ def get_or_build(key: str, name: str, build: Callable[[Path], dict[str, Any]]) -
         folder = _home(key) / uuid.uuid4().hex[:6]
         try:
             folder.mkdir(parents=True)
-            details = build(folder)
-            _mark_ready(key, {"format": 1, "name": name, "folder": folder.name, "details": details})
+            built = Built(key, name, folder, build(folder))
+            _finish(built)
         except BaseException:
             shutil.rmtree(_home(key), ignore_errors=True)
             raise
-        return Built(key, name, folder, details)
+        return built
 
 
 def all_built() -> list[Built]:
@@ -89,9 +91,18 @@ def _home(key: str) -> Path:
     return cache_folder() / "stacks" / key
 
 
-def _mark_ready(key: str, marker: dict[str, Any]) -> None:
+def _mended(built: Built) -> Built:
+    """An earlier release built it. A cache that cannot be written is used as it is."""
+    with suppress(CannotTell), _locked(built.key, built.name):
+        _finish(built)
+    return built
+
+
+def _finish(built: Built) -> None:
+    executable_stack.clear_requests(built.folder)
+    marker = {"name": built.name, "folder": built.folder.name, "details": built.details, "loads_on_any_libc": True}
     try:
-        write_json(_home(key) / "ready.json", marker)
+        write_json(_home(built.key) / "ready.json", {"format": 1, **marker})
     except BadInput as error:  # A full disk is no mistake of the user's.
         raise CannotTell(str(error)) from None
 
@@ -99,7 +110,8 @@ def _mark_ready(key: str, marker: dict[str, Any]) -> None:
 def _find(key: str) -> Built | None:
     try:
         marker = read_json(_home(key) / "ready.json")
-        built = Built(key, marker["name"], _home(key) / marker["folder"], marker["details"])
+        folder = _home(key) / marker["folder"]
+        built = Built(key, marker["name"], folder, marker["details"], marker.get("loads_on_any_libc", False))
     except (BadInput, KeyError, TypeError):
         return None
     return built if marker.get("format", 1) == 1 and built.folder.is_dir() else None
