@@ -1,5 +1,7 @@
 """PyG's transforms that add, drop or merge nodes and edges."""
 
+from contextlib import nullcontext
+
 import torch
 from torch_geometric import transforms
 
@@ -97,7 +99,9 @@ ToUndirected_by_type = Entry(
 
 def two_hops(g):
     needs_products()
-    data = transforms.TwoHop()(g.data)
+    # An invalid matrix is then refused, and never multiplied. Before 2.0, torch always checks.
+    with getattr(torch.sparse, "check_sparse_tensor_invariants", nullcontext)():
+        data = transforms.TwoHop()(g.data)
     return drawn(data.edge_index, data.edge_attr, g.num_nodes)
 
 
@@ -115,7 +119,10 @@ TwoHop = Entry(
     where=small,
     only={"fp32": "Rows are only moved."},
     needs={"": "torch-geometric>=2.3"},  # PyG 2.0 took only sorted edges.
-    meets=[Meets("two_hop_misplaces_edge_attr", when=lambda case: len(case.edges) > 1)],
+    meets=[
+        Meets("two_hop_invalid_csr", when=lambda case: max(case.out_degrees) > 1),
+        Meets("two_hop_misplaces_edge_attr", when=lambda case: len(case.edges) > 1),
+    ],
 )
 
 

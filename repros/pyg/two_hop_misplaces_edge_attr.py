@@ -36,13 +36,19 @@ def right(graph):
     return {edge: w for edge, w in sums.items() if w}
 
 
+def has_sorted_rows(graph):
+    """On any other graph the result is undefined: see `two_hop_invalid_csr`."""
+    rows = ([v for u, v in graph.edges if u == source] for source in graph.src)
+    return bool(graph.edges) and all(row == sorted(set(row)) for row in rows)
+
+
 @BUG.xfail
 def test_reported(cell):
     assert_equal(result(REPORTED, cell), {(0, 1): 1, (1, 2): 12})
 
 
 @BUG.xfail(when=lambda graph: len(graph.edges) > 1)
-@given_graphs(REPORTED, where=lambda graph: graph.edges)
+@given_graphs(REPORTED, where=has_sorted_rows)
 def test_any_graph(cell, graph):
     assert_equal(result(graph, cell), right(graph))
 
