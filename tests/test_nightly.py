@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from gnnrepro.model.results import Result, Run, StackInfo
+from gnnrepro.model.results import Result, Run, StackInfo, write_run
 from gnnrepro.runner.nightly import tracker
 from gnnrepro.runner.nightly.news import news_of
 
@@ -98,3 +98,21 @@ def test_one_issue_is_kept(monkeypatch, tmp_path, state, news, calls):
     tracker.update_issue(tmp_path / "issue.md", news)
     assert [call[0] for call in made[1:]] == calls
     assert all(call[1] == "2" for call in made[1:] if state)
+
+
+@pytest.mark.parametrize("label", [(), ("--night", "2")])
+def test_a_second_attempt_at_a_night_has_the_same_news(checkout, label):
+    def merge(outcome, started, *options):
+        test = Result(REPORTED, outcome, kind="" if outcome == "passed" else "raised")
+        write_run(checkout.scratch / "results/one.json", Run(StackInfo("one"), [test], finished=True, started=started))
+        files = ["--results", "results", "--previous", "night/merged.json", "--out", "night"]
+        return checkout.gnnrepro("nightly", "merge", *files, *options).stdout
+
+    checkout.write("matrix.yaml", MATRIX)
+    merge("passed", "first night")
+    first = merge("failed", "second night", *label)
+    assert "Broke since the night before" in first
+    assert merge("failed", "run again" if label else "second night", *label) == first
+    checkout.gnnrepro("report", "night/merged.json", "--out", "site")
+    assert "broke" in (checkout.scratch / "site/index.html").read_text().lower()
+    assert "Broke since the night before" not in merge("failed", "third night", "--night", "3")

@@ -108,10 +108,10 @@ jobs:
           path: night
           key: night-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: night-
-      # The merge replaces this file, and the site needs both nights.
-      - run: if [ -f night/merged.json ]; then cp night/merged.json before.json; fi
+      # Only a merge that gets to its end writes this again.
+      - run: rm -f night/issue.md
       - run: >-
-          gnnrepro nightly merge --gpu-runner "$GPU_RUNNER"
+          gnnrepro nightly merge --gpu-runner "$GPU_RUNNER" --night "$GITHUB_RUN_ID"
           --results results --previous night/merged.json --out night --update-issue
         env:
           GH_TOKEN: ${{ github.token }}
@@ -130,13 +130,11 @@ jobs:
       - if: ${{ !cancelled() }}
         id: report
         run: |
-          if cmp -s before.json night/merged.json; then echo "The merge wrote nothing."; exit 1; fi
-          previous=()
-          if [ -f before.json ]; then previous=(--previous before.json); fi
-          gnnrepro report night/merged.json "${previous[@]}" --out site
+          if [ ! -f night/issue.md ]; then echo "The merge wrote nothing."; exit 1; fi
+          gnnrepro report night/merged.json --out site
       - if: ${{ !cancelled() && steps.report.outcome == 'success' }}
         id: site
-        uses: actions/upload-pages-artifact@v3
+        uses: actions/upload-pages-artifact@v5
         with:
           name: site-${{ github.run_attempt }}
           path: site/
@@ -154,6 +152,6 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
         with:
           artifact_name: ${{ needs.merge.outputs.artifact }}

@@ -19,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--gpu-runner", default="", metavar="LABEL", help="the runner for CUDA stacks, which are left out without one")
     add("--results", type=Path, metavar="DIR", help="merge: the folder with STACK.json from each job")
     add("--previous", type=Path, metavar="FILE", help="merge: the merged results of the night before, if they exist")
+    add("--night", default="", metavar="ID", help="merge: names the night, so that a second attempt has the same news")
     add("--out", type=Path, metavar="DIR", help="merge: where to write merged.json and issue.md")
     add("--update-issue", action="store_true", help="merge: put issue.md into the repository's nightly issue")
     options.add_matrix(parser)
@@ -35,11 +36,12 @@ def main(args: Namespace) -> Exit:
 
     if not args.results or not args.out:
         raise BadInput("`nightly merge` needs --results DIR and --out DIR")
-    before = nights.read_night(args.previous) if args.previous and args.previous.exists() else {}
     night = nights.gather(args.results, names)
+    has_previous = args.previous and args.previous.exists()
+    before = nights.read_night_before(args.previous, night, args.night) if has_previous else {}
     found = news.news_of(night, before, read_reports(), gpu_stacks)
     blocks = list(news.describe(found, night, compared=bool(before)))
-    nights.write_night(args.out / "merged.json", night)
+    nights.write_night(args.out / "merged.json", night, before, args.night)
     write_text(args.out / "issue.md", as_markdown(blocks))
     print(as_text(blocks), end="")
     if args.update_issue:

@@ -8,7 +8,7 @@ from gnnrepro.model.errors import Exit
 from gnnrepro.model.files import check_writable
 from gnnrepro.runner.commands import options
 from gnnrepro.runner.site.folder import write_site
-from gnnrepro.runner.site.loading import read_runs
+from gnnrepro.runner.site.loading import read_compared_runs, read_runs
 from gnnrepro.runner.site.pages import INDEX, render_site
 from gnnrepro.runner.stacks.matrix import read_matrix
 
@@ -24,7 +24,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> Exit:
     check_writable(args.out / INDEX)
     about = {name: entry.about for name, entry in read_matrix(args.matrix).items()}
-    runs, previous = read_runs(args.results, list(about)), read_runs(args.previous, list(about))
+    runs = read_runs(args.results, list(about))
+    previous = read_runs(args.previous, list(about)) or read_compared_runs(args.results)
     write_site(args.out, render_site(runs, previous, read_reports(), about))
     print(f"Open {(args.out / INDEX).resolve().as_uri()}")
     return Exit.GOOD

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import check_format, read_json, write_json
+from gnnrepro.model.plain_text import on_one_line
 from gnnrepro.model.results import LIMIT_MB, Run, StackInfo, read_run, run_as_json, run_from_json
 
 Night = dict[str, Run]
@@ -21,13 +23,34 @@ def gather(folder: Path, planned: Iterable[str]) -> Night:
     return night
 
 
-def write_night(path: Path, night: Night) -> None:
-    write_json(path, {"format": 1, "runs": {name: run_as_json(run) for name, run in night.items()}})
+def write_night(path: Path, night: Night, before: Night, label: str) -> None:
+    """With the night that it was compared to, which a second merge of this night needs again."""
+    write_json(path, {"format": 1, "night": label, "runs": _as_json(night), "before": _as_json(before)})
 
 
 def read_night(path: Path) -> Night:
+    return runs_of(_read(path), "runs", path)
+
+
+def read_night_before(previous: Path, night: Night, label: str) -> Night:
+    """When a job is run again, `previous` is what its first attempt wrote, and so is of this very night."""
+    data = _read(previous)
+    runs = runs_of(data, "runs", previous)
+    is_this_night = runs == night or (bool(label) and data.get("night") == label)
+    return runs_of(data, "before", previous) if is_this_night and "before" in data else runs
+
+
+def _as_json(night: Night) -> dict[str, Any]:
+    return {name: run_as_json(run) for name, run in night.items()}
+
+
+def _read(path: Path) -> Any:
     data = read_json(path, 5 * LIMIT_MB)
     check_format(path, data, 1, "merged results file")
-    if not isinstance(data.get("runs"), dict):
-        raise BadInput(f"{path}: not a merged results file: it has no `runs`")
-    return {name: run_from_json(run, path) for name, run in data["runs"].items()}
+    return data
+
+
+def runs_of(data: dict[str, Any], key: str, path: Path) -> Night:
+    if not isinstance(data.get(key), dict):
+        raise BadInput(f"{path}: not a merged results file: it has no `{key}`")
+    return {on_one_line(name): run_from_json(run, path) for name, run in data[key].items()}

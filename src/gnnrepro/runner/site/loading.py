@@ -7,7 +7,7 @@ from pathlib import Path
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import read_json
 from gnnrepro.model.results import LIMIT_MB, Run, run_from_json
-from gnnrepro.runner.nightly.nights import Night, read_night
+from gnnrepro.runner.nightly.nights import Night, read_night, runs_of
 
 
 def read_runs(paths: Iterable[Path], order: Sequence[str] = ()) -> Night:
@@ -23,6 +23,12 @@ def read_runs(paths: Iterable[Path], order: Sequence[str] = ()) -> Night:
             label += "'"
         runs[label] = run
     return runs
+
+
+def read_compared_runs(paths: Sequence[Path]) -> Night:
+    """The night that a merged file was compared with, if the site is of that file alone."""
+    data = read_json(paths[0], 5 * LIMIT_MB) if len(paths) == 1 and paths[0].is_file() else {}
+    return runs_of(data, "before", paths[0]) if "before" in data else {}
 
 
 def _files_at(path: Path) -> Iterator[Path]:
