@@ -12,7 +12,7 @@ import pytest
 from uv import find_uv_bin
 
 from gnnrepro.model.results import Result, Run, StackInfo
-from gnnrepro.runner.gate import baselines
+from gnnrepro.runner.gate import baselines, user_tests
 
 RAISING = "def double(number):\n    raise ValueError('too big')"
 UNIMPORTABLE = "raise OSError('undefined symbol: x')"
@@ -237,3 +237,16 @@ def test_a_framework_that_imports_on_neither_side_is_no_pass_if_it_changed(suite
     done = suite.gate(old, suite.venv("new", torch).install("dgl", dgl, UNIMPORTABLE))
     (said,) = done.verdict["doubts" if code else "warnings"]
     assert done.returncode == code and "dgl imports on neither stack" in said and "undefined symbol" in said
+
+
+@pytest.mark.parametrize("options", ["", "-n 2"])
+def test_a_hang_in_your_tests_is_a_hang_and_a_crash_a_crash(suite, monkeypatch, options):
+    tests = "def test_hang(): torch.hang_holding_the_gil()\ndef test_crash(): torch.segfault()\ndef test_fine(): ..."
+    (suite.scratch / "test_mine.py").write_text(f"import torch\n{tests}")
+    (suite.scratch / "pytest.ini").write_text(f"[pytest]\naddopts = {options}")
+    monkeypatch.setattr(user_tests, "_SECONDS_PER_TEST", 8)
+    monkeypatch.chdir(suite.scratch)
+    stack = SimpleNamespace(python=suite.venv().python, ours=False, project=None)
+    ran = user_tests.run_user_tests(stack, suite.scratch / "test_mine.py").tests
+    outcomes = {test_id.partition("::test_")[2]: test.outcome for test_id, test in ran.items()}
+    assert outcomes == {"hang": "hung", "crash": "crashed", "fine": "passed"}

@@ -211,3 +211,17 @@ def test_a_bad_option_is_refused(checkout, argument, cause):
 def test_a_run_stopped_early_is_not_finished(checkout):
     checkout.properties("two", "def test_a(cell):\n    assert_equal(1, 2)\ndef test_b(cell):\n    assert_equal(1, 1)")
     assert checkout.pytest(checkout.venv(), "-x").results["finished"] is False
+
+
+def test_loader_workers_can_make_their_sockets_under_a_long_tmpdir(checkout):
+    listening = """
+    def test_it(cell):
+        from multiprocessing.connection import Listener
+
+        with Listener(family="AF_UNIX") as listener:
+            assert_equal(bool(listener.address), True)
+    """
+    checkout.properties("sockets", listening)
+    checkout.env["TMPDIR"] = str(checkout.scratch / ("long" * 30))
+    (checkout.scratch / ("long" * 30)).mkdir()
+    assert checkout.gnnrepro("run", checkout.venv()).returncode == 0

@@ -41,7 +41,7 @@ class Worker:
         self.imported: set[str] = set()
         self._process: subprocess.Popen[bytes] | None = None
         self._lines: queue.Queue[bytes] = queue.Queue()
-        self._scratch = tempfile.TemporaryDirectory(prefix="gnnrepro-")
+        self._scratch = tempfile.TemporaryDirectory(prefix="gnnrepro-", dir=_folder_with_room_for_sockets())
         self._log_path = os.path.join(self._scratch.name, "output")
         self._log_read = 0
 
@@ -130,6 +130,13 @@ class Worker:
         code = process.returncode
         names = {-number: number.name for number in signal.Signals}
         return Failure(results.CRASH, f"the process died: {names.get(code, f'exit code {code}')}")
+
+
+def _folder_with_room_for_sockets() -> str:
+    """Loader workers pass tensors through sockets in TMPDIR, and a socket's whole path may have about 100 bytes."""
+    usual = tempfile.gettempdir()
+    folders = (usual, "/tmp", "/var/tmp", "/dev/shm")
+    return next((path for path in folders if len(os.fsencode(path)) <= 48 and os.access(path, os.W_OK)), usual)
 
 
 def _pump(stream: IO[bytes], lines: queue.Queue[bytes]) -> None:

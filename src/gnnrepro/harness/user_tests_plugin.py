@@ -5,12 +5,10 @@ It logs each event as a line of JSON, so that the log survives a crash.
 
 from __future__ import annotations
 
-import faulthandler
 import json
 import os
 from typing import Any
 
-_SECONDS_PER_TEST = 900
 with open(os.environ["GNNREPRO_PLAN"], encoding="utf-8") as _file:
     _PLAN = json.load(_file)
 
@@ -41,7 +39,6 @@ def pytest_collection_modifyitems(items: list[Any]) -> None:
 
 def pytest_runtest_logstart(nodeid: str) -> None:
     _log(event="started", id=nodeid)
-    faulthandler.dump_traceback_later(_SECONDS_PER_TEST, exit=True, file=2)
 
 
 def pytest_runtest_logreport(report: Any) -> None:
@@ -51,5 +48,4 @@ def pytest_runtest_logreport(report: Any) -> None:
 
 
 def pytest_sessionfinish(exitstatus: int) -> None:
-    faulthandler.cancel_dump_traceback_later()
     _log(event="finished", id="", status=int(exitstatus))

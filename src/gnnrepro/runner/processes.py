@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
@@ -31,11 +31,15 @@ def call(
     env: Mapping[str, str] | None = None,
     cwd: Path | None = None,
     output: IO[bytes] | None = None,
-) -> int:
-    """Run to the end, printing to `output` or else to our own streams, and return the exit code."""
+    is_stuck: Callable[[], bool] | None = None,
+) -> int | None:
+    """Run to the end, printing to `output` or else to our own streams. The exit code, or None once it `is_stuck`."""
     process = _start(command, env, cwd, output, output)
     try:
-        return process.wait()
+        while not (is_stuck and is_stuck()):
+            with suppress(subprocess.TimeoutExpired):
+                return process.wait(1 if is_stuck else None)
+        return None
     finally:
         _end_tree(process)
 

@@ -4,7 +4,8 @@ import json
 import shlex
 import shutil
 import tempfile
-from collections.abc import Collection
+import time
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from gnnrepro.runner.stacks.preparing import Stack
 _PLUGIN = "gnnrepro_user_tests"
 # pytest's codes for: all passed, some failed, none collected.
 _ENDED_WELL = (0, 1, 5)
+_SECONDS_PER_TEST = 900
 
 
 @dataclass
@@ -46,17 +48,16 @@ def locate(path: Path, project: Path | None) -> tuple[Path, Path]:
 def run_user_tests(stack: Stack, path: Path, wanted: Collection[str] | None = None) -> UserRun:
     run = UserRun()
     while True:
-        events, output = _run_once(stack, path, wanted, done=run.tests)
+        events, output, hung = _run_once(stack, path, wanted, done=run.tests)
         running = _take_in(events, run)
         if any(event["event"] == "finished" and event["status"] in _ENDED_WELL for event in events):
             return run
         if not running:
-            run.uncollected[results.USER_TESTS] = _failure(results.USER_TESTS, _last_error(output))
+            lost = _lost(results.USER_TESTS, hung) if hung else _failure(results.USER_TESTS, _last_error(output))
+            run.uncollected[results.USER_TESTS] = lost
             return run
-        # The process died in this test. It costs that one, and the rest run in a new process.
-        hung = "Timeout (" in output
-        outcome, kind = (results.HUNG, results.HANG) if hung else (results.CRASHED, results.CRASH)
-        run.tests[running] = Result(running, outcome, "", "no answer in time" if hung else "the process died", kind)
+        # It costs the tests that were running, and the rest run in a new process.
+        run.tests.update({test_id: _lost(test_id, hung) for test_id in running})
 
 
 def rerun_line(stack: Stack, result: Result) -> str:
@@ -65,7 +66,7 @@ def rerun_line(stack: Stack, result: Result) -> str:
 
 def _run_once(
     stack: Stack, path: Path, wanted: Collection[str] | None, done: Collection[str]
-) -> tuple[list[dict[str, Any]], str]:
+) -> tuple[list[dict[str, Any]], str, bool]:
     def own_ids(ids: Collection[str]) -> list[str]:
         return [test_id.removeprefix(results.USER_TESTS) for test_id in ids]
 
@@ -84,23 +85,34 @@ def _run_once(
         command: list[str | Path] = [stack.python, "-m", "pytest", tests, "-p", _PLUGIN, "--maxfail=0"]
         command += ["--continue-on-collection-errors", "-o", f"cache_dir={scratch / 'cache'}"]
         with printed.open("wb") as output:
-            call(command, env=env, cwd=folder, output=output)
+            code = call(command, env=env, cwd=folder, output=output, is_stuck=_silence_of(log))
         events = [json.loads(line) for line in log.read_text(encoding="utf-8").splitlines()]
-        return events, printed.read_text(encoding="utf-8", errors="replace")
+        return events, printed.read_text(encoding="utf-8", errors="replace"), code is None
 
 
-def _take_in(events: list[dict[str, Any]], run: UserRun) -> str:
-    """Returns the test that had started and not ended, if there is one."""
-    running = ""
+def _silence_of(log: Path) -> Callable[[], bool]:
+    """Watched from here, since pytest captures what a timer in its own process prints, and other plugins reset one."""
+    first_seen: dict[int, float] = {}
+
+    def is_too_long() -> bool:
+        now = time.monotonic()
+        return now - first_seen.setdefault(log.stat().st_size, now) > _SECONDS_PER_TEST
+
+    return is_too_long
+
+
+def _take_in(events: list[dict[str, Any]], run: UserRun) -> set[str]:
+    """Returns the tests that had started and not ended. Under xdist there may be several."""
+    running: set[str] = set()
     for event in events:
         test_id = results.USER_TESTS + event["id"]
         if event["event"] == "uncollected":
             skipped = Result(test_id, results.NOT_RUN, "", event["message"])
             run.uncollected[test_id] = _failure(test_id, event["message"]) if event["failed"] else skipped
         elif event["event"] == "started":
-            running = test_id
+            running.add(test_id)
         elif event["event"] != "finished":
-            running = "" if event["event"] == "teardown" else running
+            running -= {test_id} if event["event"] in ("teardown", "???") else set()
             earlier = run.tests.get(test_id)
             if earlier is None or earlier.outcome == results.PASSED:
                 run.tests[test_id] = _result(test_id, event)
@@ -108,11 +120,19 @@ def _take_in(events: list[dict[str, Any]], run: UserRun) -> str:
 
 
 def _result(test_id: str, event: dict[str, Any]) -> Result:
+    if event["event"] == "???":  # How xdist reports a test whose worker died. No teardown follows.
+        return _lost(test_id, hung=False)
     if event["outcome"] == "passed" or event["message"].startswith("[XPASS(strict)]"):
         return Result(test_id, results.PASSED)
     if event["outcome"] == "skipped" and not event["xfail"]:
         return Result(test_id, results.NOT_RUN, "", event["message"])
     return _failure(test_id, event["message"])
+
+
+def _lost(test_id: str, hung: bool) -> Result:
+    if hung:
+        return Result(test_id, results.HUNG, "", "no answer in time", results.HANG)
+    return Result(test_id, results.CRASHED, "", "the process died", results.CRASH)
 
 
 def _failure(test_id: str, message: str) -> Result:
