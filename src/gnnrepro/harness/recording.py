@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import platform
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,7 @@ from gnnrepro.harness.summary import summarise
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import read_reports
 from gnnrepro.model.errors import BadInput, Exit
+from gnnrepro.model.files import is_our_output
 from gnnrepro.model.results import Result, Run, StackInfo, write_run
 from gnnrepro.model.suite import TEST_FOLDERS, suite_hash
 
@@ -47,6 +50,14 @@ class Recorder:
     def pytest_testnodedown(self, node: Any) -> None:
         if "gnnrepro" in getattr(node, "workeroutput", ()):
             self.workers.append(node.workeroutput["gnnrepro"])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self) -> None:
+        """If a signal ends this process, an earlier file must not pass for its run."""
+        path = self.config.option.results
+        if path and path.is_file() and not self.config.option.collectonly and not is_our_output(path):
+            with suppress(BadInput):  # The last write says why.
+                write_run(path, replace(self.run, error="It was interrupted."))
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self.broken_collection |= report.failed

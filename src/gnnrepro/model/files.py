@@ -9,7 +9,9 @@ import re
 import shutil
 import sys
 import uuid
+from collections import Counter
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +72,7 @@ def check_writable(path: Path) -> None:
     """Refuse an output path before the long work, not after it."""
     if os.path.isdir(path):
         raise BadInput(f"{path}: is a folder, and a file name is needed")
-    if _is_our_output(path) or _is_stream(path):
+    if is_our_output(path) or _is_stream(path):
         return
     if os.path.exists(path) and not os.access(path, os.W_OK):
         raise BadInput(f"{path}: cannot be written, because it is read-only")
@@ -83,7 +85,7 @@ def check_writable(path: Path) -> None:
 def write_text(path: Path, text: str) -> None:
     data = text.encode("utf-8", "backslashreplace")
     try:
-        if _is_our_output(path):
+        if is_our_output(path):
             sys.stdout.flush()
             with open(1, "wb", closefd=False) as output:
                 output.write(data)
@@ -95,7 +97,7 @@ def write_text(path: Path, text: str) -> None:
         raise BadInput(f"{path}: cannot be written: {error.strerror}") from None
 
 
-def _is_our_output(path: Path) -> bool:
+def is_our_output(path: Path) -> bool:
     """/dev/stdout, which may lead to a file that the shell holds open."""
     try:
         status = os.stat(path)
@@ -130,9 +132,18 @@ def write_json(path: Path, data: object) -> None:
 
 def read_json(path: Path, limit_mb: int = 5) -> Any:
     try:
-        return json.loads(read_text(path, limit_mb))
+        return json.loads(read_text(path, limit_mb), object_pairs_hook=partial(_without_twins, path))
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path}: cut off, or not JSON: {error}") from None
+
+
+def _without_twins(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """json would keep the last of two, and lose the first in silence."""
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        ((twin, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise BadInput(f"{path}: the key {twin[:80]!a} appears twice in one object")
+    return found
 
 
 def check_format(path: Path, data: object, newest: int, what: str) -> None:

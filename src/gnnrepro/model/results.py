@@ -10,6 +10,7 @@ from typing import Any, Iterable
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import check_format, read_json, write_json
 from gnnrepro.model.packages import LIBRARIES, module_name
+from gnnrepro.model.plain_text import on_one_line
 from gnnrepro.model.snapshots import Snapshot
 
 FORMAT = 1
@@ -94,6 +95,10 @@ class StackInfo:
     python: str = ""
     packages: dict[str, str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.name, self.python = on_one_line(self.name), on_one_line(self.python)
+        self.packages = {on_one_line(name): on_one_line(version) for name, version in self.packages.items()}
+
 
 @dataclass
 class Run:
@@ -174,7 +179,7 @@ def run_from_json(data: Any, path: Path) -> Run:
             if count > 1:
                 raise ValueError(f"{test_id} appears {count} times")
     except ValueError as error:
-        raise BadInput(f"{path}: not a results file: {error}") from None
+        raise BadInput(f"{path}: not a results file: {on_one_line(str(error))}") from None
     return run
 
 

@@ -9,6 +9,7 @@ from typing import Mapping
 
 from gnnrepro.model import results
 from gnnrepro.model.errors import BadInput
+from gnnrepro.model.plain_text import on_one_line
 from gnnrepro.model.results import Result, Run
 
 _IN_A_SELECTION = "shard="
@@ -57,8 +58,8 @@ def _shard_of(name: str, run: Run) -> tuple[int, int]:
             try:
                 return parse_shard(part[len(_IN_A_SELECTION) :])
             except ValueError as error:
-                raise BadInput(f"{name}: {error}") from None
-    raise BadInput(f"{name}: is not a shard's results. {run.error or 'Run it with `-- --shard 1/2`.'}")
+                raise BadInput(f"{name}: {on_one_line(str(error))}") from None
+    raise BadInput(f"{name}: is not a shard's results. {on_one_line(run.error) or 'Run it with `-- --shard 1/2`.'}")
 
 
 def _differences(first: Run, run: Run, other_count: bool) -> dict[str, bool]:

@@ -7,8 +7,10 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from gnnrepro.model.errors import BadInput, CannotTell, Exit
+from gnnrepro.model.plain_text import printable
 
 # Each is a module in `commands`, imported only when it is asked for, so that a look-up starts at once.
 COMMANDS = {
@@ -46,16 +48,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error("takes nothing after `--`")
     args.pytest_args = passed_on
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that children are ended as after Ctrl-C.
+    _end_as_after_ctrl_c("SIGTERM", "SIGHUP", "SIGQUIT")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(command.main(args))
     except (BadInput, CannotTell) as error:
-        print(f"gnnrepro: {error}", file=sys.stderr)
+        print(printable(f"gnnrepro: {error}"), file=sys.stderr)
         return Exit.BAD_INPUT if isinstance(error, BadInput) else Exit.CANNOT_TELL
     except KeyboardInterrupt:
-        print("gnnrepro: interrupted", file=sys.stderr)
+        with suppress(OSError):  # The terminal may be gone.
+            os.write(sys.stderr.fileno(), b"gnnrepro: interrupted\n")
         return _INTERRUPTED
     except BrokenPipeError:  # As after `| head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -63,3 +66,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         print(f"gnnrepro: {error}", file=sys.stderr)
         return Exit.CANNOT_TELL
+
+
+def _end_as_after_ctrl_c(*names: str) -> None:
+    """Children are then ended, and results written. A signal that is ignored, as under nohup, stays so."""
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+
+    def interrupt(*_: object) -> None:
+        for number in heeded:  # A hang-up comes from the terminal and then from the shell, and must not cut this short.
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for number in heeded:
+        signal.signal(number, interrupt)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from gnnrepro.model.plain_text import printable
 from gnnrepro.runner.processes import redact
 
 
@@ -28,14 +29,14 @@ def as_text(blocks: Iterable[Block]) -> str:
     lines = []
     for block in blocks:
         if isinstance(block, Heading):
-            lines += ["", block.text]
+            lines += ["", _one_line(block.text)]
         elif isinstance(block, Item):
-            lines.append("  - " + block.text.replace("\n", "\n    "))
+            lines.append("  - " + _quoted_below_its_first_line(block.text))
             lines += [f"      {label}: {_one_line(value)}" for label, value in block.details]
             lines += [f"        {line}" for line in block.snippet.splitlines()]
         else:
-            lines.append(block)
-    return _printable("\n".join(lines).strip()) + "\n"
+            lines.append(_quoted_below_its_first_line(block))
+    return printable("\n".join(lines).strip()) + "\n"
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:
@@ -51,15 +52,15 @@ def as_markdown(blocks: Iterable[Block]) -> str:
                 parts += [f"    {line}" for line in (fence, *block.snippet.splitlines(), fence)]
         else:
             parts.append(f"\n{_escaped(block)}\n")
-    return _printable(re.sub(r"\n{3,}", "\n\n", "\n".join(parts)).strip()) + "\n"
+    return printable(re.sub(r"\n{3,}", "\n\n", "\n".join(parts)).strip()) + "\n"
 
 
 def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _printable(text: str) -> str:
-    return re.sub(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+def _quoted_below_its_first_line(text: str) -> str:
+    return text.replace("\n", "\n    | ")
 
 
 def _escaped(text: str) -> str:

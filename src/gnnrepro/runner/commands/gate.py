@@ -13,7 +13,7 @@ from gnnrepro.model.files import check_writable, write_json, write_text
 from gnnrepro.model.results import Run
 from gnnrepro.model.suite import suite_hash
 from gnnrepro.runner.commands import options
-from gnnrepro.runner.documents import Heading, as_markdown, as_text
+from gnnrepro.runner.documents import Block, Heading, as_markdown, as_text
 from gnnrepro.runner.gate import printing, scope, user_tests
 from gnnrepro.runner.gate.changes import changes_between
 from gnnrepro.runner.gate.repeating import settle
@@ -55,17 +55,24 @@ def main(args: Namespace) -> Exit:
         verdict = _judge(baseline, candidate, waivers, today, args)
     except CannotTell as error:
         verdict = Verdict(baseline.run, candidate.run, [str(error)])
+    except KeyboardInterrupt:  # An earlier file must not pass for this verdict.
+        _write(Verdict(baseline.run, candidate.run, ["It was interrupted."]), candidate, today, args)
+        raise
     finally:  # The line that runs a finding again may need these files.
         if not any(loads_saved_files(finding.example) for finding in verdict.blocking):
             shutil.rmtree(saved, ignore_errors=True)
 
+    print(as_text(_write(verdict, candidate, today, args)), end="")
+    return verdict.exit_code
+
+
+def _write(verdict: Verdict, candidate: Side, today: date, args: Namespace) -> list[Block]:
     blocks = list(printing.describe(verdict, candidate.rerun_line, today))
     if args.json:
         write_json(args.json, printing.as_json(verdict, candidate.rerun_line, today))
     if args.markdown:  # A page is read from its top, and a terminal from its end.
         write_text(args.markdown, as_markdown([Heading(printing.headline(verdict)), *blocks[:-1]]))
-    print(as_text(blocks), end="")
-    return verdict.exit_code
+    return blocks
 
 
 def _read_sides(args: Namespace) -> tuple[Side, Side]:
@@ -128,7 +135,7 @@ def _doubts_about_files(sides: dict[str, Side]) -> list[str]:
 def _run_user_tests(baseline: Side, candidate: Side) -> tuple[list[results.Result], list[results.Result]]:
     before = baseline.run_user_tests()
     for failure in before.uncollected.values():
-        if failure.outcome == results.FAILED:
+        if failure.outcome in results.UNEXPLAINED:
             raise CannotTell(f"The baseline cannot collect {baseline.tests}: {failure.message}")
     if all(test.outcome != results.PASSED for test in before.tests.values()):
         raise CannotTell(f"No test in {baseline.tests} passes on the baseline, so none could show a break.")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gnnrepro.model.errors import BadInput, Exit
 from gnnrepro.model.files import check_writable
+from gnnrepro.model.plain_text import on_one_line
 from gnnrepro.model.results import describe_counts, read_run, write_run
 from gnnrepro.model.shards import merged
 
@@ -27,7 +28,7 @@ def main(args: Namespace) -> Exit:
         raise BadInput(f"{args.out}: holds a shard's results, and would be overwritten")
     run = merged({str(path): read_run(path) for path in listed if path.resolve() != earlier or len(listed) == 1})
     write_run(args.out, run)
-    print(f"{run.stack.name}: {describe_counts(run.tests)}. {run.error}".rstrip())
+    print(f"{run.stack.name}: {describe_counts(run.tests)}. {on_one_line(run.error)}".rstrip())
     if run.has_failures:
         return Exit.FINDING
     return Exit.GOOD if run.finished and run.tested_something else Exit.CANNOT_TELL

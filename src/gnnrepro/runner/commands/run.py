@@ -26,17 +26,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> Exit:
     sources = [read_source(name, args.matrix) for name in dict.fromkeys(args.stacks or [DEFAULT])]
     requirements = check_requirements(args.requirements)
-    runs = []
-    for source, path in zip(sources, _results_files(args.results, sources), strict=True):
-        run = Run(StackInfo(name_of(source, requirements)), [], error="It was interrupted.")
-        try:
-            runs.append(run := _run(source, requirements, args.pytest_args))
-        except BadInput:
-            path = None
-            raise
-        finally:  # Whatever became of the run, an earlier file must not pass for it.
+    paths = _results_files(args.results, sources)
+    runs: list[Run] = []
+    try:
+        for source, path in zip(sources, paths, strict=True):
+            run = _run(source, requirements, args.pytest_args)
             if path:
                 write_run(path, run)
+            runs.append(run)
+    except (KeyboardInterrupt, OSError):  # An earlier file must not pass for a run that was cut short or never began.
+        for source, path in list(zip(sources, paths, strict=True))[len(runs) :]:
+            if path:
+                write_run(path, Run(StackInfo(name_of(source, requirements)), [], error="It was interrupted."))
+        raise
     for source, run in zip(sources, runs, strict=True):
         if not run.error and (len(runs) > 1 or isinstance(source.content, Run)):
             print(f"{run.stack.name}: {describe_counts(run.tests)}")

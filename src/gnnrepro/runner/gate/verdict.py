@@ -55,6 +55,8 @@ def why_incomparable(baseline: Run, candidate: Run) -> list[str]:
     ours = [{test.id for test in run.tests if not test.is_users} for run in (baseline, candidate)]
     if not reasons and (baseline.suite != candidate.suite or ours[0] != ours[1]):
         return ["The two runs are of different suites. Run both again with this release of gnnrepro."]
+    if not reasons and not baseline.suite.strip():
+        return ["The results do not say which suite ran. Write them again with `gnnrepro run --results`."]
     return reasons
 
 

@@ -11,6 +11,7 @@ from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module
 from gnnrepro.model.files import read_text
 from gnnrepro.model.packages import describe_libraries, describe_ranges
+from gnnrepro.model.plain_text import without_controls
 from gnnrepro.runner.gate.printing import rerun_in_suite
 from gnnrepro.runner.nightly.nights import Night
 from gnnrepro.runner.site import addresses, grids, text
@@ -37,7 +38,7 @@ def render_site(
     environment.globals.update(runs=runs, about=about)
 
     def render(template: str, root: str = "../", **values: Any) -> str:
-        return environment.get_template(template).render(root=root, **values)
+        return without_controls(environment.get_template(template).render(root=root, **values))
 
     overview, subjects = overview_of(runs, previous), subjects_of(runs, reports)
     marks = {subject.page: list(grids.stack_marks(subject, runs, overview.changed)) for subject in subjects}

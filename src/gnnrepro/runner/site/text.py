@@ -7,6 +7,7 @@ import tokenize
 from collections.abc import Iterator
 from itertools import accumulate
 
+from gnnrepro.model.plain_text import without_controls
 from gnnrepro.runner.processes import redact
 
 _TOKEN_CLASSES = {tokenize.COMMENT: "comment", tokenize.STRING: "string", tokenize.NUMBER: "number"}
@@ -14,7 +15,7 @@ _TOKEN_CLASSES = {tokenize.COMMENT: "comment", tokenize.STRING: "string", tokeni
 
 def excerpt(message: str, limit: int = 4000) -> str:
     """The site is published, so a credential in a library's message is masked."""
-    cleaned = redact(re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", message[: limit + 1000]))
+    cleaned = redact(without_controls(message[: limit + 1000]))
     return cleaned if len(cleaned) <= limit else cleaned[:limit] + "\N{HORIZONTAL ELLIPSIS}"
 
 
