@@ -6,8 +6,10 @@ import torch
 import torch_geometric
 from torch_geometric import nn
 
+from gnnrepro.harness import NotRun
 from gnnrepro.harness.probes import is_installed
 from gnnrepro.harness.table import WIDTH, dense
+from gnnrepro.harness.table.options import why_absent
 
 OUT = 4
 EVERY_FORMAT = ["SparseTensor", "sparse_coo", "sparse_csr", "EdgeIndex"]
@@ -133,3 +135,15 @@ def leaky(x, slope=0.2):
 
 def unit(rows):
     return rows / rows.norm(dim=-1, keepdim=True).clamp(min=1e-12)
+
+
+def reducible(g, how):
+    """`g`, for a layer that hands its matrix to `spmm`."""
+    if g.operands.form in TORCH_MATRICES:
+        needs_sparse_extremes(how)
+    return g
+
+
+def needs_sparse_extremes(how):
+    if how in ("max", "min") and why_absent("torch>=2.0"):
+        raise NotRun(f"the {how} over one of torch's sparse matrices needs torch>=2.0")

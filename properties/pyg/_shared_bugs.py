@@ -50,3 +50,15 @@ GARBAGE_GRADIENT = Meets(
     checks=["SparseTensor"],
 )
 CSR_GRADIENT = [Meets("csr_edge_weights_gradient", label, checks=["sparse_csr"]) for label in ("", "raises")]
+CHANGED_MATRIX = Meets("coo_matrix_changed_in_place", "one layer", checks=["sparse_coo"])
+
+
+def takes_mean(case):
+    return case.option("aggr", case.option("reduce", "mean")) == "mean"
+
+
+# For a layer whose mean goes through `spmm`.
+MEAN_OF_MATRIX = [
+    Meets("spmm_mean_of_coo_matrix", when=takes_mean),
+    Meets("csr_edge_weights_gradient", "raises", when=takes_mean, checks=["sparse_csr"]),
+]

@@ -5,6 +5,7 @@ from torch_geometric import nn
 
 from gnnrepro.harness.table import WIDTH, Entry, Meets, dense
 from properties.pyg._attention import attended, summarised, with_attention
+from properties.pyg._edge_lists import either
 from properties.pyg._layers import (
     ALL_DROPPED,
     EVERY_FORMAT,
@@ -21,7 +22,7 @@ from properties.pyg._layers import (
     sized,
     unit,
 )
-from properties.pyg._shared_bugs import CSR_GRADIENT, GARBAGE_GRADIENT, softmax_crash
+from properties.pyg._shared_bugs import CHANGED_MATRIX, CSR_GRADIENT, GARBAGE_GRADIENT, softmax_crash
 
 MEETS = [GARBAGE_GRADIENT]
 
@@ -30,6 +31,8 @@ def call(conv, g, attention=False, alone=False):
     x = (g.x, None) if alone else features(conv, g)
     edge_dim = getattr(conv, "edge_dim", None)
     edges = {None: None, 1: g.w, WIDTH: g.e}[edge_dim]
+    if g.operands.form == "sparse_csr" and (attention or edge_dim == WIDTH):
+        either("torch>=1.13" if attention else "torch>=2.0")  # Until then an entry of a CSR matrix was one number.
     # A matrix cannot take loops together with edge features.
     graph = (g.edge_index, edges) if edge_dim and getattr(conv, "add_self_loops", False) else g.weighted(edges)
     more = {"size": (g.num_nodes, g.num_dst)} if alone else {}
@@ -93,6 +96,8 @@ GATConv = Entry(
     meets=[
         softmax_crash(),
         *CSR_GRADIENT,
+        CHANGED_MATRIX,
+        Meets("softmax_needs_torch_scatter", checks=["sparse_csr", "EdgeIndex"]),
         Meets(
             "gat_ignores_destination_weights",
             when=lambda case: case.option("in_channels") == (WIDTH, WIDTH),
@@ -126,7 +131,7 @@ GATv2Conv = Entry(
     bipartite=True,
     formats=MATRICES,
     where=loops_are_defined,
-    meets=[softmax_crash()],
+    meets=[softmax_crash(), CHANGED_MATRIX],
     needs={"in_channels": "torch-geometric>=2.3"},
 )
 

@@ -118,6 +118,8 @@ def test_own_increments_and_dimensions(cell, graph):
 @only(fp32="Values are only moved.", full="Whole graphs are batched.")
 @given_graphs()
 def test_sparse_matrices(cell, graph):
+    either("torch>=2.0")  # Until then `to_sparse` took no layout.
+
     def matrix(each):
         places, size = on_pyg.edge_index(each, cell.device), (each.num_nodes, each.num_nodes)
         return torch.sparse_coo_tensor(places, cell.tensor(each.w), size).to_dense()

@@ -14,12 +14,20 @@ from properties.pyg._layers import (
     of_destinations,
     perceived,
     perceptron,
+    reducible,
     sized,
     sources_alone,
     unit,
     weighted_call,
 )
-from properties.pyg._shared_bugs import CSR_GRADIENT, EXTREME_OF_ZERO, WEIGHT_GRADIENT, loop_bugs
+from properties.pyg._shared_bugs import (
+    CHANGED_MATRIX,
+    CSR_GRADIENT,
+    EXTREME_OF_ZERO,
+    MEAN_OF_MATRIX,
+    WEIGHT_GRADIENT,
+    loop_bugs,
+)
 
 MEETS = [EXTREME_OF_ZERO, WEIGHT_GRADIENT]
 
@@ -46,6 +54,7 @@ GCNConv = Entry(
         Meets("gcn_improved_ignored", when=lambda case: case.option("improved") and not case.option("weighted")),
         *loop_bugs(),
         *CSR_GRADIENT,
+        CHANGED_MATRIX,
     ],
     where=cache_fits,
 )
@@ -67,12 +76,15 @@ def sage(p, g, aggr="mean", normalize=False, project=False, root_weight=True, al
     return unit(out) if normalize else out
 
 
+def call_sage(conv, g, alone=False):
+    graph = reducible(g, conv.aggr).adjacency
+    return sources_alone(conv, g, graph) if alone else conv(features(conv, g), graph)
+
+
 SAGEConv = Entry(
     "torch_geometric.nn.SAGEConv",
     make=sized("SAGEConv"),
-    call=lambda conv, g, alone=False: (
-        sources_alone(conv, g, g.adjacency) if alone else conv(features(conv, g), g.adjacency)
-    ),
+    call=call_sage,
     reference=sage,
     options=[
         {"aggr": "add", "normalize": True, "alone": True},
@@ -82,6 +94,7 @@ SAGEConv = Entry(
     local=True,
     bipartite=True,
     formats=EVERY_FORMAT,
+    meets=[*MEAN_OF_MATRIX, CHANGED_MATRIX],
 )
 
 
@@ -106,7 +119,7 @@ def neighbours(g, weighted, aggr):
 
 
 def with_weights(conv, g, weighted=False, alone=False):
-    graph = g.weighted(g.w if weighted else None)
+    graph = reducible(g, conv.aggr).weighted(g.w if weighted else None)
     return sources_alone(conv, g, *graph) if alone else conv(features(conv, g), *graph)
 
 
@@ -129,6 +142,7 @@ GraphConv = Entry(
     bipartite=True,
     formats=EVERY_FORMAT,
     meets=[
+        *MEAN_OF_MATRIX,
         Meets("edge_index_max_without_edges", when=lambda case: not case.edges, checks=["EdgeIndex"]),
         Meets("edge_index_bipartite_backward", when=lambda case: case.destinations, checks=["EdgeIndex"]),
     ],
@@ -163,7 +177,7 @@ def simple(p, g, aggr="sum", combine_root=None, weighted=False):
 SimpleConv = Entry(
     "torch_geometric.nn.SimpleConv",
     make=lambda **options: nn.SimpleConv(**options),
-    call=lambda conv, g, weighted=False: conv(g.feat, *g.weighted(g.w if weighted else None)),
+    call=lambda conv, g, weighted=False: conv(g.feat, *reducible(g, conv.aggr).weighted(g.w if weighted else None)),
     reference=simple,
     options=[
         {"combine_root": "sum", "aggr": "mean"},
@@ -175,6 +189,7 @@ SimpleConv = Entry(
     formats=MATRICES,
     # It refuses a loop on a bipartite graph, and does not say what becomes of a loop that is there already.
     where=lambda case: case.option("combine_root") != "self_loop" or not (case.destinations or case.has_self_loops),
+    meets=MEAN_OF_MATRIX,
     needs={"combine_root=self_loop": "torch-geometric>=2.4"},
 )
 

@@ -7,7 +7,7 @@ from torch_geometric import nn
 
 from gnnrepro.harness.table import WIDTH, Entry, Meets, dense
 from properties.pyg._layers import ALL_DROPPED, MATRICES, cache_fits, gcn_matrix, sized, through_cache, weighted_call
-from properties.pyg._shared_bugs import WEIGHT_GRADIENT, loop_bugs
+from properties.pyg._shared_bugs import CHANGED_MATRIX, WEIGHT_GRADIENT, loop_bugs
 
 MEETS = [WEIGHT_GRADIENT]
 
@@ -117,7 +117,7 @@ APPNP = Entry(
     ],
     formats=MATRICES,
     where=cache_fits,
-    meets=loop_bugs(),
+    meets=[*loop_bugs(), CHANGED_MATRIX],
     needs={"normalize": "torch-geometric>=2.3"},  # It once needed weights for that.
 )
 

@@ -59,6 +59,7 @@ GENConv = Entry(
             when=lambda case: case.option("aggr") == "power" and (case.features == "large" or 0 in case.in_degrees),
             checks=["value"],
         ),
+        Meets("layer_norm_under_cpu_autocast", when=lambda case: case.option("norm") == "layer"),
         Meets("normalize_zero_rows_half", when=lambda case: case.option("msg_norm") and 0 in case.in_degrees),
     ],
     needs={"": "torch-geometric>=2.3"},  # It once had no weights for its inputs.

@@ -174,5 +174,9 @@ EquilibriumAggregation = Entry(
     call=lambda aggr, g: of_nodes(aggr, g),
     rows="graphs",
     where=lambda case: is_small(case) and case.num_nodes > 5,  # It is slow, and reads no edges.
-    meets=[Meets("equilibrium_depends_on_batch", checks=["batch"]), Meets("equilibrium_assumes_float32")],
+    meets=[
+        Meets("equilibrium_depends_on_batch", checks=["batch"]),
+        Meets("equilibrium_assumes_float32"),
+        Meets("layer_norm_under_cpu_autocast"),
+    ],
 )

@@ -6,6 +6,8 @@ from torch_geometric import utils
 
 from gnnrepro.harness.table import Entry, Meets, dense, each
 from properties.pyg._edge_lists import LISTED, either, small, with_edges
+from properties.pyg._layers import needs_sparse_extremes
+from properties.pyg._shared_bugs import MEAN_OF_MATRIX
 
 MEETS = [Meets("scatter_add_half_saturates", when=lambda case: case.is_hub)]
 ZERO_MAXIMUM = Meets(
@@ -13,6 +15,7 @@ ZERO_MAXIMUM = Meets(
     when=lambda case: case.features == "zeros" and case.option("reduce") in ("max", "min"),
     checks=["gradient"],
 )
+NO_ENTRIES = Meets("reductions_without_entries", when=lambda case: case.has_edgeless_part)
 NO_CURVATURE = Meets("segment_second_derivative_lost", checks=["second_derivative"])
 
 
@@ -46,8 +49,14 @@ scatter = Entry(
 )
 
 
+def needs_segments(release):
+    """From this release on, PyG can do without torch-scatter, by a kernel of torch 2."""
+    either(release, "torch-scatter>=0")
+    either("torch>=2.0", "torch-scatter>=0")
+
+
 def segmented(g, **options):
-    either("torch-geometric>=2.5", "torch-scatter>=0")
+    needs_segments("torch-geometric>=2.5")
     return utils.segment(g.e[g.by_destination], g.dst_ptr, **options)
 
 
@@ -59,7 +68,7 @@ segment = Entry(
     meets=[
         Meets("segment_max_negative_gradient", when=lambda case: case.features in ("ties", "zeros")),
         NO_CURVATURE,
-        Meets("reductions_without_entries", when=lambda case: case.has_edgeless_part),
+        NO_ENTRIES,
     ],
 )
 
@@ -68,12 +77,13 @@ segment_logsumexp = Entry(
     call=lambda g: utils.segment_logsumexp(g.e[g.by_destination].t(), g.dst_ptr, dim=1).t(),
     reference=lambda g: dense.into_nodes(g, g.e, lambda rows: rows.logsumexp(0)),
     where=small,
+    meets=[NO_ENTRIES],
 )
 
 
 def softmaxed(g, by_ptr=False, dim=0):
     if by_ptr:
-        either("torch-geometric>=2.6", "torch-scatter>=0")
+        needs_segments("torch-geometric>=2.6")
     order = g.by_destination if by_ptr else g.ids(range(g.num_edges))
     groups = {"ptr": g.dst_ptr} if by_ptr else {"index": g.dst, "num_nodes": None if dim else g.num_dst}
     out = utils.softmax(g.e[order].t(), dim=dim, **groups).t() if dim else utils.softmax(g.e[order], **groups)
@@ -89,6 +99,7 @@ softmax = Entry(
     local=True,
     meets=[
         NO_CURVATURE._replace(when=lambda case: case.option("by_ptr")),
+        NO_ENTRIES._replace(when=lambda case: case.option("by_ptr") and case.has_edgeless_part),
         Meets("softmax_csr_without_edges", when=lambda case: case.option("by_ptr") and case.has_edgeless_part),
     ],
 )
@@ -99,6 +110,8 @@ def multiplied(g, reduce="sum"):
     if values is not None:
         places = g.edge_index.flip(0)
         adjacency = torch.sparse_coo_tensor(places, values, (g.num_dst, g.num_nodes)).coalesce()
+    if torch.is_tensor(adjacency):
+        needs_sparse_extremes(reduce)
     return utils.spmm(adjacency, g.x, reduce)
 
 
@@ -109,6 +122,7 @@ spmm = Entry(
     options=each(reduce=["mean", "max", "min"]),
     bipartite=True,
     formats=["SparseTensor", "sparse_csr"],
+    meets=[*MEAN_OF_MATRIX, Meets("csr_edge_weights_gradient", "product", checks=["sparse_csr"])],
     exempt={"second_derivative": "torch's CSR format has none."},
     where=lambda case: not case.has_parallel_edges,
     only={"fp32": "The table for torch holds its sparse products to each precision."},

@@ -118,6 +118,9 @@ def right_subgraph(g, form="ids", relabel_nodes=False, bipartite=False):
 
 
 FORMS = [{"form": "list", "relabel_nodes": True}, {"form": "mask", "relabel_nodes": True}]
+SORTED_LABELS = Meets(
+    "subgraph_relabels_in_sorted_order", when=lambda case: case.option("form") == "list", checks=["value"]
+)
 
 subgraph = Entry(
     "torch_geometric.utils.subgraph",
@@ -126,6 +129,7 @@ subgraph = Entry(
     options=FORMS,
     where=small,
     needs={"": "torch_geometric.utils.subgraph(return_edge_mask)"},
+    meets=[SORTED_LABELS],
     only={"fp32": "Rows are only moved."},
     **LISTED,
 )
@@ -146,6 +150,7 @@ bipartite_subgraph = Entry(
     call=two_sided_subgraph,
     reference=lambda g, **options: right_subgraph(g, bipartite=True, **options),
     options=FORMS,
+    meets=[SORTED_LABELS],
     bipartite=True,
     where=small,
     only={"fp32": "Rows are only moved."},

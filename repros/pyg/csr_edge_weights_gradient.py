@@ -1,6 +1,6 @@
-"""On torch 2.0, learned edge weights in a CSR matrix get no gradient through `GCNConv`, and break other layers.
+"""Before torch 2.1, learned edge weights in a CSR matrix get no gradient in `GCNConv`, and break other layers.
 
-That torch cannot differentiate through the making of a CSR matrix from its values, nor through reading them back.
+torch cannot differentiate through the making of a CSR matrix from its values, nor through reading them back.
 """
 
 import torch
@@ -13,24 +13,32 @@ BUG = Bug(
     source="pytorch/pytorch#98929",
     related=["pyg-team/pytorch_geometric#7924"],
     symptoms=[
-        WrongValue(on={"torch-geometric": ">=2.3", "torch": ">=2.0,<2.1"}),
+        WrongValue(on={"torch-geometric": ">=2.3", "torch": "<2.1"}),
+        Raises("RuntimeError", r"isDifferentiableType", on={"torch-geometric": "==2.3.*", "torch": "<2.0"}),
         Raises(
             "RuntimeError",
             r"isDifferentiableType",
-            on={"torch-geometric": ">=2.3", "torch": ">=2.0,<2.1"},
+            on={"torch-geometric": ">=2.3", "torch": "<2.1"},
             label="raises",
             through=["sparse", "_lift"],
         ),
         Raises(
             "RuntimeError",
             r"expected sparse coordinate tensor layout",
-            on={"torch-geometric": ">=2.3", "torch": ">=2.0,<2.1"},
+            on={"torch-geometric": ">=2.3", "torch": "<2.1"},
             label="raises",
         ),
+        Raises(
+            "NotImplementedError",
+            r"'aten::indices' with arguments from the 'SparseCsr",
+            on={"torch-geometric": ">=2.3", "torch": "<2.0"},
+            label="raises",
+        ),
+        WrongValue(on={"torch-geometric": ">=2.3", "torch": "<1.12"}, label="product"),
     ],
     workaround="Pass `edge_index` and the weights apart.",
     apis=["torch_geometric.nn.GCNConv", "torch_geometric.utils.to_torch_csr_tensor"],
-    confirmed={"torch-geometric": "2.3.1 2.5.3", "torch": "2.0.1"},
+    confirmed={"torch-geometric": "2.3.0 2.3.1 2.4.0 2.5.3 2.6.1 2.8.1", "torch": "1.12.1 1.13.1 2.0.1"},
     clean={"torch": "2.3.1 2.7.1 2.15.0"},
     only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
 )
@@ -53,6 +61,11 @@ def test_reported(cell):
 @BUG.xfail("raises")
 def test_layer_without_a_fused_path(cell):
     assert_close(gradient(LEConv(1, 1), cell), [16], cell)
+
+
+@BUG.xfail("product")
+def test_plain_product(cell):
+    assert_close(gradient(GCNConv(1, 1, normalize=False), cell), [16], cell)
 
 
 def test_workaround(cell):

@@ -1,6 +1,7 @@
 """Backward through `GraphConv` fails on a sorted `EdgeIndex` between two sides of different sizes.
 
-The backward of `EdgeIndex.matmul(transpose=True)` builds its matrix with the two sizes swapped.
+The backward of `EdgeIndex.matmul(transpose=True)` builds its matrix with the two sizes swapped. On torch 1 it
+takes another path.
 """
 
 import torch_geometric
@@ -13,12 +14,17 @@ BUG = Bug(
     source="Found by this suite",
     unreported=True,
     symptoms=[
-        Raises("RuntimeError", r"shapes cannot be multiplied", through=["edge_index"], on={"torch-geometric": ">=2.6"})
+        Raises(
+            "RuntimeError",
+            r"shapes cannot be multiplied",
+            through=["edge_index"],
+            on={"torch-geometric": ">=2.6", "torch": ">=2.0"},
+        )
     ],
     workaround="Pass a plain tensor, from `as_tensor()`.",
     apis=["torch_geometric.nn.GraphConv", "torch_geometric.EdgeIndex"],
     confirmed={"torch-geometric": "2.6.1 2.7.0 2.8.1"},
-    clean={"torch-geometric": "2.5.3"},
+    clean={"torch-geometric": "2.5.3", "torch": "1.12.1"},
     only={"fp32": "It fails in any precision.", "full": "It does not depend on sampling."},
 )
 

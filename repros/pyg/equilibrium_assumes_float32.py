@@ -7,7 +7,7 @@ import torch
 from torch_geometric import nn
 
 from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_equal
+from gnnrepro.harness import assert_equal, meets
 
 BUG = Bug(
     source="Found by this suite",
@@ -33,9 +33,11 @@ def shape_in(dtype, cell):
 
 
 @BUG.xfail
+@meets("layer_norm_under_cpu_autocast")
 def test_reported(cell):
     assert_equal(shape_in(cell.dtype, cell), [1, 1])
 
 
+@meets("layer_norm_under_cpu_autocast")
 def test_workaround(cell):
     assert_equal(shape_in(torch.float32, cell), [1, 1])

@@ -1,6 +1,7 @@
 """`GeneralConv` fails on an assertion unless it is given edge features, which are optional.
 
-Its `message` declares them as a tensor, and the `propagate` that PyG generates holds it to that.
+Its `message` declares them as a tensor, and the `propagate` that PyG generates holds it to that. PyG 2.5.2
+fails to generate one.
 """
 
 from torch_geometric.nn import GeneralConv
@@ -11,12 +12,12 @@ from gnnrepro.harness import assert_close, on_pyg
 BUG = Bug(
     source="pyg-team/pytorch_geometric#9530",
     related=["pyg-team/pytorch_geometric#9607"],
-    symptoms=[Raises("AssertionError", r"edge_attr is not None", on={"torch-geometric": ">=2.5,<2.6"})],
+    symptoms=[Raises("AssertionError", r"edge_attr is not None", on={"torch-geometric": ">=2.5,<2.6,!=2.5.2"})],
     workaround="Give it a column of zeros, with `in_edge_channels=1`.",
     apis=["torch_geometric.nn.GeneralConv"],
-    confirmed={"torch-geometric": "2.5.3"},
+    confirmed={"torch-geometric": "2.5.0 2.5.1 2.5.3"},
     requires={"torch-geometric": ">=2.3"},  # An older GeneralConv has other arguments.
-    clean={"torch-geometric": "2.3.1 2.4.0 2.6.1 2.7.0 2.8.1"},
+    clean={"torch-geometric": "2.3.1 2.4.0 2.5.2 2.6.0 2.6.1 2.7.0 2.8.1"},
     only={"fp32": "It fails in any precision.", "full": "It does not depend on sampling."},
 )
 

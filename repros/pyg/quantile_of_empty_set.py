@@ -1,7 +1,8 @@
 """Median and quantile aggregation fail if the first node has no neighbours.
 
 The position of the quantile is looked up for an empty set too, and masked afterwards. For the first set it lies before
-the start of the data. Before 2.4, that of an empty last set could lie past the end.
+the start of the data. Before 2.4, that of an empty last set could lie past the end. With no data at all, torch 1
+notices only in backward.
 """
 
 from torch_geometric import nn
@@ -21,6 +22,12 @@ BUG = Bug(
             on={"torch-geometric": ">=2.1"},
             cells=["cpu"],
         ),
+        Raises(
+            "IndexError",
+            r"select\(\): index 0 out of range for tensor of size \[0",
+            on={"torch-geometric": ">=2.1", "torch": "<2.0"},
+            cells=["cpu"],
+        ),
     ],
     workaround="Aggregate only the sets that have elements, and put the results in their places.",
     apis=["torch_geometric.nn.MedianAggregation"],
@@ -36,6 +43,13 @@ def medians(cell, index):
 @BUG.xfail
 def test_reported(cell):
     assert_close(medians(cell, cell.ids([1])), [[0], [5]], cell)
+
+
+@BUG.xfail
+def test_without_any_element(cell):
+    x = cell.tensor([[5]], requires_grad=True)
+    cell.place(nn.MedianAggregation())(x[:0], cell.ids([]), dim_size=2).sum().backward()
+    assert_close(x.grad, [[0]], cell, "the gradient")
 
 
 def test_workaround(cell):

@@ -1,6 +1,7 @@
 """`LayerNorm` after a linear layer fails on a dtype mismatch under autocast on a CPU.
 
-Its input is then bfloat16 and its weights are float32, and the CPU kernel takes one dtype for both.
+Its input is then bfloat16 and its weights are float32, and the CPU kernel takes one dtype for both. From torch
+1.12 only the backward kernel does.
 """
 
 import torch
@@ -18,14 +19,18 @@ BUG = Bug(
     fix="pytorch/pytorch#81851",
     requires={"torch": ">=1.10"},  # The first with autocast on a CPU.
     only={"amp": "Only autocast mixes the dtypes.", "full": "It takes no graph."},
-    confirmed={"torch": "1.10.2"},
+    confirmed={"torch": "1.10.2 1.11.0 1.12.1"},
     clean={"torch": "2.0.1 2.3.1 2.16.0"},
 )
 
 
 def check(cell, passed):
     projected = torch.nn.functional.linear(cell.tensor([[1, 3]]), cell.tensor([[1, 0], [0, 1]]))
-    assert_close(cell.place(torch.nn.LayerNorm(2))(passed(projected)), [[-1, 1]], cell)
+    norm = cell.place(torch.nn.LayerNorm(2))
+    out = norm(passed(projected))
+    assert_close(out, [[-1, 1]], cell)
+    out.sum().backward()
+    assert_close(norm.weight.grad, [-1, 1], cell, "the gradient")
 
 
 @BUG.xfail

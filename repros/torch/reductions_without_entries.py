@@ -14,7 +14,7 @@ BUG = Bug(
     related=["pytorch/pytorch#65394", "pytorch/pytorch#71091"],
     symptoms=[
         Raises("RuntimeError", r"Expected data\.numel\(\) > 0", on={"torch": "<2.1"}),
-        Raises("RuntimeError", r"sparse tensor input\._nnz\(\) == 0", on={"torch": "<1.13"}, label="sum"),
+        Raises("RuntimeError", r"sparse tensor input\._nnz\(\) == 0", on={"torch": "<1.11"}, label="sum"),
         Raises(
             "RuntimeError",
             r"setStorage: .* out of bounds for storage of size 0",
@@ -26,7 +26,7 @@ BUG = Bug(
     apis=["torch.sparse.mm"],
     requires={"torch": ">=1.9"},  # Not tried on older releases.
     only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
-    confirmed={"torch": "1.9.0 1.10.2 1.13.1 2.0.1"},
+    confirmed={"torch": "1.9.0 1.10.2 1.12.1 1.13.1 2.0.1"},
     clean={"torch": "2.1.2 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
 )
 

@@ -12,13 +12,13 @@ BUG = Bug(
     source="Found by this suite",
     unreported=True,
     related=["pytorch/pytorch#16562"],
-    symptoms=[WrongValue(on={"torch": ">=1.1,<1.13"})],
+    symptoms=[WrongValue(on={"torch": ">=1.1,<1.12"})],
     workaround="Call .contiguous() on the dense factor.",
     apis=["torch.sparse.addmm"],
     only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
     requires={"torch": ">=1.1"},
-    confirmed={"torch": "1.9.0 1.10.2"},
-    clean={"torch": "1.13.1 2.0.1"},
+    confirmed={"torch": "1.9.0 1.10.2 1.11.0"},
+    clean={"torch": "1.12.1 1.13.1 2.0.1"},
 )
 
 
