@@ -1,5 +1,7 @@
 """What the entries for PyG's utilities, data objects and transforms share."""
 
+from contextlib import nullcontext
+
 import torch
 
 from gnnrepro.harness import NotRun, assert_equal
@@ -111,3 +113,8 @@ def plain(g, weighted=False):
     data = weighted_data(g) if weighted else g.data
     del data.edge_attr
     return data
+
+
+def checked_matrices():
+    """An invalid sparse matrix is refused, as its product could read unset memory. Before 2.0, torch always checks."""
+    return getattr(torch.sparse, "check_sparse_tensor_invariants", nullcontext)()

@@ -8,6 +8,7 @@ from gnnrepro.harness.table.typed import RELATIONS
 from properties.pyg._edge_lists import (
     LISTED,
     both_ways,
+    checked_matrices,
     drawn,
     either,
     needs_products,
@@ -80,7 +81,8 @@ def metapaths(g, **options):
     data = typed_data(g)
     for key, values in g.typed.split_edges(g.w).items():
         data[key].edge_weight = values
-    data = transforms.AddMetaPaths(PATHS, **options)(data)
+    with checked_matrices():
+        data = transforms.AddMetaPaths(PATHS, **options)(data)
     keys, name = [("a", "metapath_0", "a"), ("b", "metapath_1", "b")], options.get("weighted") and "edge_weight"
     found = [untyped(data, g, name, [key]) for key in keys]
     for matrix in found if g.case.has_parallel_edges else ():  # Whether their paths are merged is not documented.
@@ -104,4 +106,5 @@ AddMetaPaths = Entry(
     constant=["x", "e", "w"],
     where=lambda case: small(case) and case.num_nodes > 1,
     only={"fp32": "It prepares data, before any cast."},
+    meets=[Meets("metapaths_invalid_csr", when=lambda case: max(case.out_degrees) > 1)],
 )

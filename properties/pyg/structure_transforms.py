@@ -1,7 +1,5 @@
 """PyG's transforms that add, drop or merge nodes and edges."""
 
-from contextlib import nullcontext
-
 import torch
 from torch_geometric import transforms
 
@@ -9,6 +7,7 @@ from gnnrepro.harness.table import Entry, Meets, dense, each
 from properties.pyg._edge_lists import (
     LISTED,
     both_ways,
+    checked_matrices,
     columns,
     drawn,
     is_unsorted,
@@ -99,8 +98,7 @@ ToUndirected_by_type = Entry(
 
 def two_hops(g):
     needs_products()
-    # An invalid matrix is then refused, and never multiplied. Before 2.0, torch always checks.
-    with getattr(torch.sparse, "check_sparse_tensor_invariants", nullcontext)():
+    with checked_matrices():
         data = transforms.TwoHop()(g.data)
     return drawn(data.edge_index, data.edge_attr, g.num_nodes)
 

@@ -57,7 +57,7 @@ def test_sampled_metapaths(cell):
     options = {"drop_orig_edge_types": True, "drop_unconnected_node_types": True}
     steps = [transforms.AddRandomMetaPaths([[THERE, BACK]], walks_per_node=60, **options)]
     for step in (*steps, transforms.AddMetaPaths([[THERE, BACK]], max_sample=2, **options)):
-        data = step(on_pyg.structure(TYPED))
+        data = step(on_pyg.structure(TYPED).coalesce())  # Unsorted edges would meet `metapaths_invalid_csr`.
         got = [sorted(data["metapath_0"].edge_index.t().tolist()), data.node_types, len(data.edge_types)]
         assert_equal(got, [PATHS, ["a"], 1], type(step).__name__)
 

@@ -14,7 +14,11 @@ from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
-    symptoms=[Raises("RuntimeError", r"sorted and distinct", on={"torch-geometric": ">=2.5"})],
+    symptoms=[
+        Raises(
+            "RuntimeError", r"sorted and distinct|crow_indices\[..., :-1\] <= ncols", on={"torch-geometric": ">=2.5"}
+        )
+    ],
     workaround="Call `data = data.coalesce()` first.",
     apis=["torch_geometric.transforms.TwoHop", "torch.sparse.check_sparse_tensor_invariants"],
     requires={"torch-geometric": ">=2.4"},  # Older releases need torch-sparse for it.
