@@ -25,6 +25,7 @@ BUG = Bug(
     everywhere=True,
     workaround="Call `dgl.use_libxsmm(False)` at the start of the program, or upgrade to DGL 1.1.3.",
     apis=["dgl.DGLGraph.update_all"],
+    affects=["dgl"],
     only={"cpu": "libxsmm has only CPU kernels."},
     confirmed={"dgl": "1.1.1"},
     clean={"dgl": "1.1.3 2.3.0"},

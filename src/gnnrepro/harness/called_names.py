@@ -1,4 +1,4 @@
-"""A script for `gate --only`: prints, for each API named, the names that its Python code can reach.
+"""A script for `gate --only`: prints, for each dotted name given, the names that its Python code can reach.
 
 It follows names in bytecode, so it errs towards too many, which makes the gate stricter and never laxer.
 """
@@ -13,11 +13,8 @@ from types import CodeType, ModuleType
 from typing import Any, Iterator
 
 _FOLLOWED = ("dgl", "torch_geometric", "torch_sparse", "torch_scatter")
-_HOMES = (
-    *(f"torch_geometric.{part}" for part in ("nn", "nn.aggr", "utils", "loader", "transforms", "data")),
-    *(f"dgl{part}" for part in ("", ".nn.pytorch", ".ops", ".function", ".dataloading", ".sampling", ".DGLGraph")),
-    *(f"torch{part}" for part in ("", ".Tensor", ".nn", ".nn.functional", ".sparse")),
-)
+# PyG finds these by a string, such as aggr="max".
+_BY_STRING = {"aggregation_resolver": "torch_geometric.nn.aggr.basic"}
 
 
 def _find(dotted: str) -> Any:
@@ -42,6 +39,10 @@ def _names_in(code: CodeType) -> Iterator[str]:
             yield from _names_in(constant)
 
 
+def _members(thing: Any) -> list[Any]:
+    return list(vars(thing).values()) if isinstance(thing, ModuleType) else []
+
+
 def _reachable(starts: list[Any]) -> set[str]:
     names: set[str] = set()
     seen, pending = {}, list(starts)
@@ -62,6 +63,11 @@ def _reachable(starts: list[Any]) -> set[str]:
             names |= used
             known = [thing.__globals__.get(name, getattr(function, "__globals__", {}).get(name)) for name in used]
             owners = [item for item in known if isinstance(item, ModuleType) and _is_followed(item)]
+            # What a function imports for itself is among its names, and not among its globals.
+            owners += [_find(name) for name in used if name.partition(".")[0] in _FOLLOWED]
+            pending += [
+                item for name in {thing.__name__} & set(_BY_STRING) for item in _members(_find(_BY_STRING[name]))
+            ]
             owners += [_find("dgl.DGLGraph")] if thing.__module__.startswith("dgl") else []
             pending += [*known, *(vars(owner).get(name) for owner in owners if owner for name in used)]
     return names
@@ -70,11 +76,9 @@ def _reachable(starts: list[Any]) -> set[str]:
 def main(apis: list[str]) -> None:
     reached = {}
     for api in apis:
-        places = [api] if "." in api or api in (*_FOLLOWED, "torch") else [f"{home}.{api}" for home in _HOMES]
-        starts = [thing for thing in map(_find, places) if thing is not None]
-        members = [item for start in starts if isinstance(start, ModuleType) for item in vars(start).values()]
-        if starts:
-            reached[api] = sorted(_reachable(starts + members) | {api.rpartition(".")[2]})
+        start = _find(api)
+        if start is not None:
+            reached[api] = sorted(_reachable([start, *_members(start)]) | {api.rpartition(".")[2]})
     print()
     print(json.dumps(reached))
 

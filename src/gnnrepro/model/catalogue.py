@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Iterator, Mapping
+from typing import Any, Iterator, Mapping, Sequence
 
 from gnnrepro.model import literals
 from gnnrepro.model.cells import AXES, cells_within, check_settings
@@ -56,6 +56,14 @@ class Module:
     def report(self) -> str:
         return self.path.stem if self.bug else ""
 
+    @property
+    def framework(self) -> str:
+        return _FOLDERS.get(self.path.parent.name, "torch")
+
+    @property
+    def affects(self) -> Sequence[str]:
+        return (self.bug.affects or self.bug.apis) if self.bug else ()
+
     def labelled(self, emulated: bool = False) -> str:
         """The report's name as every output shows it."""
         bug = self.bug
@@ -96,11 +104,21 @@ def _read_outline(path: Path) -> Module:
         return read_module(path)
 
 
+def read_modules(root: Path = ROOT) -> list[Module]:
+    paths = (path for folder in TEST_FOLDERS for path in sorted((root / folder).rglob("*.py")))
+    return [read_module(path) for path in paths if is_module(path)]
+
+
 def check_of(test_id: str, root: Path = ROOT) -> Check | None:
-    """None for a test that this suite lacks."""
+    return module_of(test_id, root)[1]
+
+
+def module_of(test_id: str, root: Path = ROOT) -> tuple[Module | None, Check | None]:
+    """None for what this suite lacks."""
     path, _, name = test_id.partition("[")[0].partition("::")
     inside = path.startswith(TEST_FOLDERS) and ".." not in path and (root / path).is_file()
-    return read_module(root / path).checks.get(name) if inside else None
+    module = read_module(root / path) if inside else None
+    return module, module.checks.get(name) if module else None
 
 
 @lru_cache(maxsize=None)

@@ -45,6 +45,12 @@ def pip_name(spelling: str) -> str:
     return _ALIASES.get(canonicalize_name(spelling), spelling)
 
 
+def framework_of(api: str) -> str:
+    """Of a dotted name, or nothing. PyG's extensions count as PyG."""
+    package = api.partition(".")[0].replace("_", "-")
+    return "torch-geometric" if package in PYG_EXTENSIONS else package if package in FRAMEWORKS else ""
+
+
 def module_name(package: str) -> str:
     return package.replace("-", "_")
 

@@ -8,7 +8,7 @@ from typing import Any, Callable, Mapping, Sequence
 
 from gnnrepro.model import results
 from gnnrepro.model.cells import cell_matches, check_settings
-from gnnrepro.model.packages import package_name, parse_range, satisfies
+from gnnrepro.model.packages import framework_of, package_name, parse_range, satisfies
 from gnnrepro.model.results import Failure
 
 
@@ -142,10 +142,14 @@ class Bug:
     unreported: bool = False
     warns: Sequence[str] = ()
     everywhere: bool = False
+    affects: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         _check_lists(symptoms=self.symptoms, apis=self.apis, related=self.related, retired=self.retired)
-        _check_lists(warns=self.warns)
+        _check_lists(warns=self.warns, affects=self.affects)
+        for api in self.affects:
+            if not framework_of(api):
+                raise ValueError(f"`affects` takes full names such as torch_geometric.nn.GATConv, and not `{api}`")
         for pattern in self.warns:
             _compiled(pattern)
         if not self.symptoms or not all(isinstance(symptom, Symptom) for symptom in self.symptoms):

@@ -1,11 +1,15 @@
 """`--only API`: which findings concern the APIs that a team uses, and what those call."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from gnnrepro.model.catalogue import check_of, read_reports
+from gnnrepro.model import results
+from gnnrepro.model.catalogue import module_of, read_modules, read_reports
 from gnnrepro.model.errors import BadInput
+from gnnrepro.model.packages import framework_of
+from gnnrepro.model.results import Result
 from gnnrepro.model.suite import PACKAGE
 from gnnrepro.runner.gate.findings import Finding
 from gnnrepro.runner.processes import capture
@@ -14,43 +18,85 @@ from gnnrepro.runner.stacks.preparing import Stack
 
 # DGL picks these operators by a name that it computes, so no code mentions them.
 _MESSAGE_PASSING = {"update_all", "apply_edges"}
+_HOMES = (
+    *(f"torch_geometric{part}" for part in ("", ".nn", ".nn.aggr", ".utils", ".loader", ".transforms", ".data")),
+    *(f"dgl{part}" for part in ("", ".nn.pytorch", ".ops", ".function", ".dataloading", ".sampling", ".DGLGraph")),
+    *(f"torch{part}" for part in ("", ".Tensor", ".nn", ".nn.functional", ".sparse")),
+)
 
 
-class Scope:
-    def __init__(self, apis: Sequence[str], called: set[str]) -> None:
-        self.names = {name.rstrip("_") for name in called}
-        self.prefixes = tuple(f"{api}." for api in apis) + (("dgl.ops.",) if called & _MESSAGE_PASSING else ())
+@dataclass(frozen=True)
+class Reach:
+    """One API in use, and the last names of what its code can call: in its own framework, or in torch."""
 
-    def covers(self, finding: Finding) -> bool:
-        """A test that names no API, such as a loader's or a user's own, may concern any."""
-        for change in finding.changes:
-            if change.after.is_import and len(finding.changes) > 1:
-                continue
-            module = read_reports().get(change.after.report)
-            check = check_of(change.after.id_in_the_suite)
-            named = check.needs if check and check.is_entry else module.bug.apis if module and module.bug else ()
-            apis = [api.partition("(")[0] for api in named]
-            if not apis or any(map(self._includes, apis)):
-                return True
-        return False
+    api: str
+    called: frozenset[str]
+
+    def concerns(self, framework: str, apis: Sequence[str]) -> bool:
+        """`framework` is that of a report or a test. One that names no API, such as a loader's, may concern any."""
+        if "torch" not in (framework, framework_of(self.api)) and framework != framework_of(self.api):
+            return False
+        return not apis or any(map(self._includes, apis))
 
     def _includes(self, api: str) -> bool:
-        parts = [part.rstrip("_") for part in api.split(".")]
+        if framework_of(api) not in (framework_of(self.api), "torch"):
+            return False
+        parts = [part.rstrip("_") for part in api.partition("(")[0].split(".")]
         # A method of a class in use is in use, unless the class is a graph or tensor, which everything mentions.
         owner = parts[-2] if len(parts) > 2 and parts[-2][:1].isupper() else ""
-        by_owner = owner in self.names and not owner.endswith(("Graph", "Data", "Tensor"))
-        return f"{api}.".startswith(self.prefixes) or parts[-1] in self.names or by_owner
+        by_owner = owner in self.called and not owner.endswith(("Graph", "Data", "Tensor"))
+        by_name = api.startswith("dgl.ops.") and bool(self.called & _MESSAGE_PASSING)
+        nested = f"{api}.".startswith(f"{self.api}.") or self.api.startswith(f"{api}.")
+        return nested or parts[-1] in self.called or by_owner or by_name
+
+
+@dataclass(frozen=True)
+class Scope:
+    reaches: Sequence[Reach]
+
+    def covers(self, finding: Finding) -> bool:
+        telling = [change.after for change in finding.changes if not change.after.is_import] or [finding.example]
+        subjects = (subject for result in telling for subject in _subjects_of(result))
+        return any(reach.concerns(*subject) for subject in subjects for reach in self.reaches)
+
+
+def _subjects_of(result: Result) -> Iterator[tuple[str, Sequence[str]]]:
+    """The framework and the APIs of the report that explains a result, and of the test itself."""
+    report = read_reports().get(result.report) if result.outcome == results.KNOWN else None
+    if report:
+        yield report.framework, report.affects
+    module, check = module_of(result.id_in_the_suite)
+    if module and check and module.path.parent.name != "both":
+        apis = check.needs if check.is_entry else module.affects
+        if apis or not report:
+            yield module.framework, apis
+    elif not report:  # A user's own test, or one that holds DGL to PyG.
+        yield "torch", ()
 
 
 def trace(apis: Sequence[str], stacks: Sequence[Stack]) -> Scope:
+    meanings = {api: _meanings_of(api) for api in apis}
+    asked = sorted({name for names in meanings.values() for name in names})
     called: dict[str, set[str]] = {}
     for stack in stacks:
-        command: list[str | Path] = [stack.python, PACKAGE / "harness" / "called_names.py", *apis]
+        command: list[str | Path] = [stack.python, PACKAGE / "harness" / "called_names.py", *asked]
         env = stack_environment(stack) | {"DGLBACKEND": "pytorch"}
         printed = capture(command, f"{stack.name}: cannot find what --only calls", env=env)
         for api, names in json.loads(printed.splitlines()[-1]).items():
-            called.setdefault(api, set()).update(names)
+            called.setdefault(api, set()).update(name.rstrip("_") for name in names)
     for api in apis:
-        if api not in called:
+        if called.keys().isdisjoint(meanings[api]):
             raise BadInput(f"--only {api}: no such name in torch, DGL or PyG on either stack")
-    return Scope(apis, set().union(*called.values()))
+    return Scope([Reach(api, frozenset(names)) for api, names in called.items()])
+
+
+def _meanings_of(api: str) -> set[str]:
+    """A bare name stands for itself in every framework that has it."""
+    if "." in api or framework_of(api):
+        return {api}
+    named = (
+        name.partition("(")[0]
+        for module in read_modules()
+        for name in (*module.affects, *(need for check in module.checks.values() for need in check.needs))
+    )
+    return {*(f"{home}.{api}" for home in _HOMES), *(name for name in named if name.endswith(f".{api}"))}

@@ -1,0 +1,19 @@
+"""Prints, for each report, the APIs of the table's entries that meet it. Only a stack can import the table."""
+
+import json
+
+from gnnrepro.harness.jobs import load
+from gnnrepro.model.catalogue import read_modules
+from gnnrepro.model.packages import framework_of
+from gnnrepro.model.suite import ROOT
+
+met = {}
+for module in read_modules():
+    for check in filter(lambda check: check.is_entry, module.checks.values()):
+        loaded = load(str(module.path), str(ROOT))
+        # Any other is a library that the entry only needs.
+        apis = [api.partition("(")[0] for api in check.needs if framework_of(api) == framework_of(check.needs[0])]
+        for meets in (*getattr(loaded, check.name).meets, *getattr(loaded, "MEETS", ())):
+            met.setdefault(meets.report, set()).update(apis)
+print()
+print(json.dumps({report: sorted(apis) for report, apis in met.items()}))
