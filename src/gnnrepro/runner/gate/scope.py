@@ -41,7 +41,8 @@ class Reach:
     def _includes(self, api: str) -> bool:
         if framework_of(api) not in (framework_of(self.api), "torch"):
             return False
-        parts = [part.rstrip("_") for part in api.partition("(")[0].split(".")]
+        api = api.partition("(")[0]
+        parts = [part.rstrip("_") for part in api.split(".")]
         # A method of a class in use is in use, unless the class is a graph or tensor, which everything mentions.
         owner = parts[-2] if len(parts) > 2 and parts[-2][:1].isupper() else ""
         by_owner = owner in self.called and not owner.endswith(("Graph", "Data", "Tensor"))
