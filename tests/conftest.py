@@ -16,6 +16,10 @@ from pathlib import Path
 
 import pytest
 
+from gnnrepro.runner.running import stack_environment
+from gnnrepro.runner.stacks.preparing import prepare
+from gnnrepro.runner.stacks.sources import read_source
+
 ROOT = Path(__file__).parents[1]
 TORCH = (ROOT / "tests" / "standins" / "torch.py").read_text()
 HEADER = """
@@ -137,6 +141,29 @@ class Checkout:
         done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=300)
         print(done.stdout, done.stderr)
         return done
+
+
+class RealStack:
+    """For what a stand-in cannot show, such as autograd."""
+
+    def __init__(self, name):
+        self.stack = prepare(read_source(name))
+        self.python = self.stack.python
+
+    def run(self, *arguments, **options):
+        ours = {"PYTHONPATH": str(ROOT / "src"), "DGLBACKEND": "pytorch", "OMP_NUM_THREADS": "1"}
+        env = stack_environment(self.stack) | ours
+        done = subprocess.run([self.python, *arguments], env=env, capture_output=True, text=True, **options)
+        print(done.stdout, done.stderr)
+        return done
+
+    def pytest(self, folder, *arguments):
+        return self.run("-m", "pytest", "-q", "-p", "no:cacheprovider", "--noconftest", *arguments, cwd=folder)
+
+
+@pytest.fixture(scope="session")
+def default():
+    return RealStack("default")
 
 
 @pytest.fixture

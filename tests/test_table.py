@@ -2,15 +2,11 @@
 
 import json
 import re
-import subprocess
 from types import SimpleNamespace
 
 import pytest
 
 from gnnrepro.model.suite import ROOT
-from gnnrepro.runner.running import stack_environment
-from gnnrepro.runner.stacks.preparing import prepare
-from gnnrepro.runner.stacks.sources import read_source
 
 LIBRARY = """
 import torch
@@ -41,19 +37,8 @@ REFERENCE = 'reference=lambda p, g, twice=False: g.x * p["factor"] * (1 + twice)
 TEST = "properties/scale.py::Scale[cpu-fp32-full]"
 
 
-@pytest.fixture(scope="module")
-def default():
-    return prepare(read_source("default"))
-
-
-def in_the_stack(stack, folder, *arguments):
-    command = [stack.python, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--noconftest", *arguments]
-    env = stack_environment(stack) | {"PYTHONPATH": str(ROOT / "src"), "DGLBACKEND": "pytorch", "OMP_NUM_THREADS": "1"}
-    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
-
-
 def test_each_check_catches_its_mistake(default, tmp_path):
-    done = in_the_stack(default, tmp_path, ROOT / "tests" / "in_a_stack" / "mistakes.py")
+    done = default.pytest(tmp_path, ROOT / "tests" / "in_a_stack" / "mistakes.py")
     assert done.returncode == 0, done.stdout
 
 
@@ -65,7 +50,7 @@ def test_the_manuals_example_fails_as_it_says_and_passes_once_mended(default, tm
     files["test_mended.py"] = files["test_model.py"].replace("from model", "from mended")
     for name, source in files.items():
         (tmp_path / name).write_text(source)
-    printed = in_the_stack(default, tmp_path).stdout
+    printed = default.pytest(tmp_path).stdout
     assert re.search(r"```text\n(.*)\n", page).group(1) in printed
     assert "FAILED test_model.py" in printed and "1 failed, 1 passed" in printed
 
