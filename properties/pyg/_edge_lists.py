@@ -100,6 +100,7 @@ def untyped(data, g, name="edge_attr", keys=None):
     """The edges of such data, drawn by their places in `g`."""
     parts = []
     for key in keys or data.edge_types:
+        assert_equal(len(data[key].edge_index), 2, "the rows of edge_index")
         sides = zip(key[::2], data[key].edge_index.tolist())
         assert_equal(
             [at for kind, ids in sides for at in ids if at >= len(data[kind].node)], [], "ends that are no node"

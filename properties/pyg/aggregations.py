@@ -21,6 +21,11 @@ from properties.pyg._sets import (
 
 MEETS = THROUGH_PTR
 
+PRODUCTS = [
+    Meets("product_by_torch_scatter", when=lambda case: case.has_edgeless_part, checks=["value", "batch"]),
+    Meets("product_by_torch_scatter", when=lambda case: case.features in ("zeros", "ties"), checks=["gradient"]),
+]
+
 
 def plain(name, *more, by_ptr=BY_PTR):
     return {
@@ -41,7 +46,9 @@ MaxAggregation = Entry(
     "torch_geometric.nn.MaxAggregation", **plain("max"), local=True, meets=[TIED_SEGMENT, ZERO_MAXIMUM]
 )
 MinAggregation = Entry("torch_geometric.nn.MinAggregation", **plain("min"), meets=[TIED_SEGMENT, ZERO_MAXIMUM])
-MulAggregation = Entry("torch_geometric.nn.MulAggregation", **plain("mul", by_ptr={"by": "both"}), where=is_small)
+MulAggregation = Entry(
+    "torch_geometric.nn.MulAggregation", **plain("mul", by_ptr={"by": "both"}), where=is_small, meets=PRODUCTS
+)
 VarAggregation = Entry(
     "torch_geometric.nn.VarAggregation", **plain("var"), meets=[Meets("variance_cancels", checks=["precision"])]
 )

@@ -35,6 +35,7 @@ def call(conv, g, attention=False, alone=False):
         either("torch>=1.13" if attention else "torch>=2.0")  # Until then an entry of a CSR matrix was one number.
     # A matrix cannot take loops together with edge features.
     graph = (g.edge_index, edges) if edge_dim and getattr(conv, "add_self_loops", False) else g.weighted(edges)
+    graph = graph if edge_dim else graph[:1]  # Before PyG 2.0.2, `size` comes next.
     more = {"size": (g.num_nodes, g.num_dst)} if alone else {}
     return (
         with_attention(g, conv(x, *graph, return_attention_weights=True, **more))

@@ -1,5 +1,7 @@
 """PyG's aggregations that are made of others."""
 
+from copy import deepcopy
+
 import torch
 from torch_geometric import nn
 
@@ -69,7 +71,8 @@ SIZES = {"in_channels": WIDTH, "out_channels": 4}
 
 MultiAggregation = Entry(
     "torch_geometric.nn.MultiAggregation",
-    make=lambda aggrs=SEVERAL, **options: nn.MultiAggregation(list(aggrs), **options),
+    # The copy is the workaround of multi_aggregation_empties_kwargs, which would change the case itself.
+    make=lambda aggrs=SEVERAL, **options: nn.MultiAggregation(list(aggrs), **deepcopy(options)),
     call=lambda aggr, g, by="index", dim=None: of_edges(aggr, g, by, dim).reshape(-1, aggr.get_out_channels(WIDTH)),
     reference=multi,
     options=[
@@ -109,7 +112,10 @@ DegreeScalerAggregation = Entry(
     reference=scaled,
     options=[{"train_norm": True}, {"aggr": "mean", "scaler": "attenuation", **OTHER_DIM}, {"aggr": "mean"}],
     positive=["avg_deg_lin", "avg_deg_log"],
-    meets=[Meets("degree_scaler_of_one_aggregation", when=lambda case: case.options == {"aggr": "mean"})],
+    meets=[
+        Meets("degree_scaler_of_one_aggregation", when=lambda case: case.options == {"aggr": "mean"}),
+        Meets("degree_scalers_compound", when=lambda case: not case.option("scaler"), checks=["value"]),
+    ],
 )
 
 

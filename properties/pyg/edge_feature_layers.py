@@ -33,7 +33,7 @@ def gine(p, g, eps=0.0, train_eps=False, edge_dim=None):
 GINEConv = Entry(
     "torch_geometric.nn.GINEConv",
     make=lambda **options: nn.GINEConv(perceptron(WIDTH), **options),
-    call=lambda conv, g: conv(g.feat, *g.weighted(g.e if conv.lin is None else g.e[:, :2])),
+    call=lambda conv, g: conv(g.feat, *g.weighted(g.e if getattr(conv, "lin", None) is None else g.e[:, :2])),
     reference=gine,
     options=[{"eps": 0.25}, {"train_eps": True, "edge_dim": 2}],
     local=True,
@@ -59,12 +59,12 @@ NNConv = Entry(
 )
 
 
-def crystal(p, g, channels=WIDTH, dim=0, aggr="add"):
+def crystal(p, g, channels=WIDTH, dim=0, aggr="add", **more):
     own = g.x_dst[:, : UNEQUAL[1]] if channels == UNEQUAL else g.x_dst
     z = torch.cat([own[g.dst], g.x[g.src], g.e[:, :dim]], 1)
     softplus = torch.logaddexp(p.linear("lin_s", z), torch.zeros(1))
     out = dense.into_nodes(g, p.linear("lin_f", z).sigmoid() * softplus, aggr)
-    return own + (batch_norm(under(p, "bn"), out) if "bn.weight" in p else out)
+    return own + (batch_norm(under(p, "bn"), out) if more.get("batch_norm") else out)
 
 
 CGConv = Entry(

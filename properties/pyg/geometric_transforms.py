@@ -6,7 +6,7 @@ import torch
 from torch_geometric import transforms
 
 from gnnrepro.harness.table import Entry, Meets, dense, each
-from properties.pyg._edge_lists import LISTED, both_ways, columns, drawn, small, with_edges
+from properties.pyg._edge_lists import LISTED, both_ways, columns, drawn, either, small, with_edges
 
 FIXED = ["x", "e", "normal"]  # For transforms that leave autograd, or have no derivative everywhere.
 WHOLE = {"batch": "It scales by the largest value in the data."}
@@ -154,6 +154,7 @@ positions = Entry(
 
 def principal(g):
     """An axis is known only up to its sign, which squares and products of rows do not show."""
+    either("torch-geometric>=2.0.2", "torch<1.13")  # Until then it called `torch.eig`, which that torch removed.
     rotated = transforms.NormalizeRotation(sort=True)(placed(g)).pos
     reduced = transforms.SVDFeatureReduction(2)(g.data).x
     return rotated.abs(), reduced @ reduced.t()

@@ -67,7 +67,7 @@ HeteroConv = Entry(
         {"aggr": "mean", "without": "st"},
     ],
     local=True,
-    needs={"aggr=cat": "torch-geometric>=2.3"},  # It is a later addition.
+    needs={"aggr=cat": "torch-geometric>=2.3", "aggr=None": "torch-geometric>=2.0.2"},  # They are later additions.
 )
 
 
@@ -207,4 +207,5 @@ HANConv = Entry(
         "return_semantic_attention_weights": "torch_geometric.nn.HANConv.forward(return_semantic_attention_weights)"
     },
     exempt={"batch": "A relation's importance is a mean over all nodes."},
+    meets=[Meets("han_conv_ignores_neighbours", when=lambda case: case.edges, checks=["value"])],
 )

@@ -61,6 +61,7 @@ add_self_loops = Entry(
     call=loops_added,
     reference=right_loops_added,
     options=each(fill=[2.5, "tensor", "mean"]),
+    needs={"": "torch-geometric>=2.0.2"},  # Until then an edge had one weight, and no features.
     rows="pairs",
     formats=["EdgeIndex"],
     where=without_parallel_loops,

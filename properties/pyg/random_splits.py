@@ -2,7 +2,7 @@
 
 from torch_geometric import transforms
 
-from gnnrepro.harness import Graph, HeteroGraph, assert_equal, given_graphs, meets, on_pyg, only
+from gnnrepro.harness import Graph, HeteroGraph, assert_equal, given_graphs, meets, needs, on_pyg, only
 from properties.pyg._edge_lists import either
 
 SPARSE = Graph(30, [(u, (7 * u + step) % 30) for u in range(30) for step in (1, 3)])
@@ -44,6 +44,7 @@ def assert_split(stores, edges, sizes, undirected=False, disjoint=0):
         assert_equal(store.edge_code, codes, "the attributes of those edges")
 
 
+@needs("torch_geometric.transforms.RandomLinkSplit(disjoint_train_ratio)")
 @meets("link_split_undirected_leak", when=has_enough_edges)
 @only(cpu="Data is split before it is moved.", fp32="Ids are drawn.", full="It takes the whole graph.")
 @given_graphs(SPARSE, where=has_enough_edges)
@@ -65,6 +66,7 @@ def test_link_split(cell, graph):
 
 
 @only(cpu="Data is split before it is moved.", fp32="Ids are drawn.", full="It takes the whole graph.")
+@needs("torch_geometric.transforms.RandomLinkSplit(edge_types)")
 @given_graphs(SPARSE, where=has_enough_edges)
 def test_link_split_by_type(cell, graph):
     edges, count = distinct(graph), graph.num_nodes
@@ -83,6 +85,8 @@ def test_link_split_by_type(cell, graph):
 
 
 @only(cpu="Data is split before it is moved.", fp32="Ids are drawn.", full="It takes the whole graph.")
+@meets("link_split_refuses_labels")
+@meets("link_split_loses_labels")
 def test_link_split_labels(cell):
     data = on_pyg.structure(SPARSE)
     data.edge_label = data.edge_index[0] % 3

@@ -38,6 +38,7 @@ def assert_negative(found, graph, destinations, most, loops=False):
 @only(fp32="Ids are drawn.", full="It takes the whole graph.")
 @given_graphs(SPARSE, where=lambda graph: graph.edges)
 def test_negative_sampling(cell, graph):
+    either("torch-geometric>=2.0.2")  # Until then a self loop counted as a negative.
     if graph.num_nodes < SPARSE.num_nodes:
         either("torch-geometric>=2.3")  # PyG 2.0 refuses a graph that looks full.
     index, count, both = on_pyg.edge_index(graph, cell.device), graph.num_nodes, undirected(graph)
@@ -58,6 +59,7 @@ def test_negative_sampling(cell, graph):
 @only(fp32="Ids are drawn.", full="It takes the whole graph.")
 @given_graphs(SPARSE, where=lambda graph: graph.edges)
 def test_batched_and_structured_negatives(cell, graph):
+    either("torch-geometric>=2.0.2")  # Until then a self loop counted as a negative.
     if graph.num_nodes < SPARSE.num_nodes:
         either("torch-geometric>=2.3")  # PyG 2.0 refuses a graph that looks full.
     index, count = on_pyg.edge_index(graph, cell.device), graph.num_nodes

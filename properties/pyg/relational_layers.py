@@ -188,7 +188,7 @@ FiLMConv = Entry(
     local=True,
     bipartite=True,
     formats=["SparseTensor"],
-    meets=[GARBAGE_GRADIENT],
+    meets=[GARBAGE_GRADIENT, Meets("film_conv_backward", when=lambda case: not case.option("network"))],
 )
 
 

@@ -5,7 +5,7 @@ import inspect
 import torch
 from torch_geometric.data import Batch
 
-from gnnrepro.harness import Graph, HeteroGraph, assert_equal, on_pyg, only, saved_file
+from gnnrepro.harness import Graph, HeteroGraph, assert_equal, meets, on_pyg, only, saved_file
 
 PLAIN = Graph(4, [(3, 1), (0, 0), (1, 2), (3, 1), (2, 0)])
 TYPED = HeteroGraph(
@@ -28,6 +28,7 @@ def test_data(cell):
 
 
 @only(cpu="A file holds no device.", fp32="Nothing is computed.", full="Nothing is sampled.")
+@meets("batch_pickle")
 def test_batch(cell):
     graphs = [on_pyg.whole(graph, cell) for graph in (PLAIN, Graph(2, [(1, 0)]))]
     parts = loaded("pyg-batch.pt", Batch.from_data_list(graphs)).to_data_list()

@@ -110,7 +110,8 @@ def multiplied(g, reduce="sum"):
     if values is not None:
         places = g.edge_index.flip(0)
         adjacency = torch.sparse_coo_tensor(places, values, (g.num_dst, g.num_nodes)).coalesce()
-    if torch.is_tensor(adjacency):
+    if torch.is_tensor(adjacency) and reduce != "sum":
+        either("torch-geometric>=2.3")  # Until then one of torch's matrices could only be summed over.
         needs_sparse_extremes(reduce)
     return utils.spmm(adjacency, g.x, reduce)
 

@@ -33,6 +33,7 @@ AttentionalAggregation = Entry(
     call=lambda aggr, g, by="index": aggregated(aggr, g, g.e, by),
     reference=lambda p, g, gate="torch", values=None: attentional(p, g.e, g.dst, g.num_dst, gate, values),
     options=[{"values": "torch", "by": "ptr"}, {"gate": "pyg", "values": "pyg"}],
+    needs={"values=pyg": "torch-geometric>=2.2"},  # Until then a gate was one number.
     where=is_small,
     meets=[SOFTMAX_BY_PTR, *THROUGH_PTR],
 )

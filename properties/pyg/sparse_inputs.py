@@ -59,7 +59,7 @@ def test_sides_are_inferred(cell):
         assert_equal(matrix.to_dense(), [[0, 0, 0], [0, 0, 1]], str(layout))
 
 
-@needs("torch_geometric.utils.spmm", "torch_geometric.utils.assortativity")
+@needs("torch_geometric.utils.spmm", "torch_geometric.utils.assortativity", "torch_geometric.utils.to_edge_index")
 @only(fp32="The entries of these hold them to each precision.", full="It takes the whole graph.")
 @given_graphs(CROWDED)
 def test_utilities_and_batches(cell, graph):

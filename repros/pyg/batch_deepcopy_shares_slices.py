@@ -23,7 +23,7 @@ BUG = Bug(
 def first_x_after_editing_a_copy(graph, cell, duplicate):
     batch = Batch.from_data_list([on_pyg.whole(graph, cell)] * 2)
     duplicate(batch)._slice_dict["x"][1] = 0
-    return batch.get_example(0).x
+    return batch[0].x
 
 
 def batched_again(batch):

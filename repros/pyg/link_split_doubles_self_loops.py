@@ -7,7 +7,7 @@ from torch_geometric.transforms import RandomLinkSplit
 from torch_geometric.utils import segregate_self_loops
 
 from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import Graph, assert_equal, on_pyg
+from gnnrepro.harness import Graph, assert_equal, meets, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -27,6 +27,7 @@ def test_reported(cell):
     assert_equal(sorted(train.edge_index.t().tolist()), [[0, 0], [0, 1], [1, 0]], "the edges, when none is held out")
 
 
+@meets("link_split_two_edges_scrambled")
 def test_workaround(cell):
     data = on_pyg.structure(Graph(3, [(0, 0), (0, 1), (1, 0)])).to(cell.device)
     data.edge_index, _, loops, _ = segregate_self_loops(data.edge_index)
