@@ -16,10 +16,6 @@ from pathlib import Path
 
 import pytest
 
-from gnnrepro.runner.running import stack_environment
-from gnnrepro.runner.stacks.preparing import prepare
-from gnnrepro.runner.stacks.sources import read_source
-
 ROOT = Path(__file__).parents[1]
 TORCH = (ROOT / "tests" / "standins" / "torch.py").read_text()
 HEADER = """
@@ -147,13 +143,18 @@ class RealStack:
     """For what a stand-in cannot show, such as autograd."""
 
     def __init__(self, name):
+        # Here, since a stack's pytest loads this file too, and cannot import the runner.
+        from gnnrepro.runner.running import stack_environment
+        from gnnrepro.runner.stacks.preparing import prepare
+        from gnnrepro.runner.stacks.sources import read_source
+
         self.stack = prepare(read_source(name))
+        self.env = stack_environment(self.stack)
         self.python = self.stack.python
 
     def run(self, *arguments, **options):
         ours = {"PYTHONPATH": str(ROOT / "src"), "DGLBACKEND": "pytorch", "OMP_NUM_THREADS": "1"}
-        env = stack_environment(self.stack) | ours
-        done = subprocess.run([self.python, *arguments], env=env, capture_output=True, text=True, **options)
+        done = subprocess.run([self.python, *arguments], env=self.env | ours, capture_output=True, text=True, **options)
         print(done.stdout, done.stderr)
         return done
 
