@@ -13,6 +13,7 @@ import zipfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
@@ -28,6 +29,21 @@ ONE_CELL = 'only={"cpu": "why", "fp32": "why", "full": "why"}'
 
 def metadata(name, version):
     return f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+
+
+def publish_wheel(page, name, version, files=None, tag="py3-none-any", requires=()):
+    """Make a wheel, and link to it from a page of an index or of wheels."""
+    stem = f"{name.replace('-', '_')}-{version}"
+    page.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(page.parent / f"{stem}-{tag}.whl", "w") as wheel:
+        for path, text in (files or {}).items():
+            wheel.writestr(path, text)
+        needs = "".join(f"Requires-Dist: {line}\n" for line in requires)
+        wheel.writestr(f"{stem}.dist-info/METADATA", metadata(name, version) + needs)
+        wheel.writestr(f"{stem}.dist-info/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n")
+        wheel.writestr(f"{stem}.dist-info/RECORD", "")
+    listed = page.read_text() if page.exists() else "<!DOCTYPE html>"
+    page.write_text(f'{listed}\n<a href="{quote(f"{stem}-{tag}.whl")}">{stem}-{tag}.whl</a>')
 
 
 class Venv:
@@ -117,17 +133,8 @@ class Checkout:
 
     def publish(self, name, version, source, tag="py3-none-any"):
         """Put a wheel on a package index on disk, which uv then uses."""
-        folder = self.scratch / "index" / name
-        folder.mkdir(parents=True, exist_ok=True)
-        info = f"{name}-{version}.dist-info"
-        with zipfile.ZipFile(folder / f"{name}-{version}-{tag}.whl", "w") as wheel:
-            wheel.writestr(f"{name}.py", source)
-            wheel.writestr(f"{info}/METADATA", metadata(name, version))
-            wheel.writestr(f"{info}/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n")
-            wheel.writestr(f"{info}/RECORD", "")
-        links = (f'<a href="{path.name}">{path.name}</a>' for path in folder.glob("*.whl"))
-        (folder / "index.html").write_text("<!DOCTYPE html>" + "\n".join(links))
-        self.env["UV_DEFAULT_INDEX"] = folder.parent.as_uri()
+        publish_wheel(self.scratch / "index" / name / "index.html", name, version, {f"{name}.py": source}, tag)
+        self.env["UV_DEFAULT_INDEX"] = (self.scratch / "index").as_uri()
 
     def publish_torch(self, version, patch="", **wheel):
         self.publish("torch", version, TORCH + textwrap.dedent(patch), **wheel)
@@ -167,9 +174,48 @@ def default():
     return RealStack("default")
 
 
+@pytest.fixture(autouse=True)
+def no_sources_of_this_machine(tmp_path, monkeypatch):
+    """pip's settings are hidden, and the wheel sites are folders in the scratch folder."""
+    for name in [name for name in os.environ if name.startswith(("PIP_", "CONDA", "MAMBA", "POETRY_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    for site in ("torch", "pyg", "dgl"):
+        monkeypatch.setenv(f"GNNREPRO_{site.upper()}_WHEELS", str(tmp_path / "sites" / site))
+
+
 @pytest.fixture
 def checkout(tmp_path):
     return Checkout(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def publish():
+    return publish_wheel
+
+
+@pytest.fixture(scope="session")
+def new_venv():
+    return Venv
+
+
+@pytest.fixture
+def index(tmp_path, monkeypatch):
+    """For building in this process: a cache and a home of its own. `index(NAME, PIN...)` fills one and links to it."""
+    for name in [name for name in os.environ if name.startswith("UV_")]:
+        monkeypatch.delenv(name)
+    for name in ("GNNREPRO_CACHE", "HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_CONFIG_DIRS"):
+        monkeypatch.setenv(name, str(tmp_path / ("cache" if name == "GNNREPRO_CACHE" else "home")))
+    monkeypatch.setenv("UV_PYTHON", sys.executable)
+    (tmp_path / "home").mkdir()
+
+    def fill(folder, *pins):
+        for pin, *requires in map(str.split, pins):
+            name, version = pin.split("==")
+            publish_wheel(tmp_path / folder / name / "index.html", name, version, requires=requires)
+        return (tmp_path / folder).as_uri()
+
+    return fill
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 from packaging.requirements import Requirement
+from rattler import MatchSpec
 
 from gnnrepro.model.errors import BadInput, CannotTell
 from gnnrepro.model.results import read_run
@@ -12,6 +13,7 @@ from gnnrepro.runner.gate.waivers import Waiver, read_waivers
 from gnnrepro.runner.processes import redact
 from gnnrepro.runner.stacks import conda_changes
 from gnnrepro.runner.stacks.matrix import read_matrix
+from gnnrepro.runner.stacks.preparing import check_requirements
 from gnnrepro.runner.stacks.recipe import Lock, Recipe
 from gnnrepro.runner.stacks.requirement_files import read_recipe
 
@@ -75,6 +77,23 @@ def test_includes_and_constraints(tmp_path):
         ("dependencies: [pytorch-gpu]", "cuda", "12.9"),
         ("dependencies: [pytorch, pytorch::pytorch-cuda=11.8]", "cuda", "11.8"),
         ("channels:\ndependencies: [pytorch=2.3.1=cpu*]", "cuda", ""),
+        ("dependencies: [pyg=2.5.2=py310_torch_2.2.0_cu118]", "cuda", "11.9"),
+        ("dependencies: [pyg=2.5.2=py310_torch_2.2.0_cpu]", "cuda", ""),
+        ("dependencies: [pyg=*=*cu*]", "cuda", "12.9"),
+        ("dependencies: [dgl=2.4.0.th23.cu121]", "cuda", "12.9"),
+        ("dependencies: [pyg/linux-64::pyg, defaults::numpy]", "channels", ("pyg", "conda-forge")),
+        ("dependencies: [pyg::pyg, defaults::numpy]", "conda", ("pyg::pyg", "numpy")),
+        ("pyg::pyg==2.5.2=py310_0", "channels", ("pyg", "conda-forge")),
+        (
+            "pyg=2.5.2=py310_torch_2.2.0_cu118\npytorch=2.2.0=py3.10_cpu_0",
+            "channels",
+            ("pyg", "pytorch", "conda-forge"),
+        ),
+        ("dgl=2.4.0.th23.cu121=py311_0", "channels", ("dglteam/label/th23_cu121", "conda-forge")),
+        ("dgl==2.3.0\ndgl>=2\nDGL==2.3", "pip", ("dgl==2.3.0", "dgl>=2", "dgl==2.3")),
+        ("torch==2.3.1\ntorch==2.3.1+cpu", "flavour", "cpu"),
+        ("dgl==2.3.0; python_version>='3.9'\ndgl==1.1.3; python_version<'3.9'", "python", ""),
+        ("dgl==2.3.0\ndgl==1.1.3; sys_platform=='sunos5'", "python", ""),
     ],
 )
 def test_other_ways_to_say_it(tmp_path, text, field, value):
@@ -129,6 +148,17 @@ def results(**test):
         (read_recipe, "numpy\ntorch @ file:///croot/torch", "line 2: torch has no version.*pip list --format=freeze"),
         (read_recipe, "torch\n\ndgl=1.1", "line 3: `dgl=1.1` is not a requirement"),
         (read_recipe, "numpy", "nothing to test"),
+        (read_recipe, "dgl==2.3.0\ntorch\ndgl==1.1.3", "line 3: `dgl==1.1.3` contradicts `dgl==2.3.0` .*line 1"),
+        (read_recipe, "torch<2\nPyTorch>=2.1; os_name != 'java'", "line 2.*contradicts.*line 1"),
+        (read_recipe, "torch==2.3.1+cpu\ntorch==2.3.1+cu121", "line 2.*contradicts.*line 1"),
+        (read_recipe, "dgl==2.3.0\nhttps://a.org/dgl-1.1-py3-none-any.whl", "line 2.*contradicts.*line 1"),
+        (read_recipe, "dependencies:\n- dgl=2.3\n- dglteam::dgl=1.1.3", "line 3.*contradicts.*line 2"),
+        (read_recipe, "dgl=2.3.0=0\ndgl=1.1.3=0", "line 2.*contradicts.*line 1"),
+        (read_recipe, "dgl; os_name ~= 'a'", "line 1: the marker"),
+        (read_matrix, MATRIX.replace("2.0.1", "2.0.1, torch==2.1"), "line 5.*contradicts"),
+        pytest.param(read_recipe, "torch==" + "1" * 4500, "line 1.*100 digits", id="digits"),
+        pytest.param(read_recipe, "dependencies:\n- pytorch=" + "1" * 4500, "line 2.*100 digits", id="conda digits"),
+        pytest.param(read_matrix, MATRIX.replace("2.0.1", "1" * 4500), "line 5.*100 digits", id="matrix digits"),
         (read_recipe, "\n", "is empty"),
         (read_recipe, "-r file", "includes itself"),
         (read_recipe, "torch\n-r absent.txt", "line 2: `-r absent.txt` names no file"),
@@ -185,6 +215,44 @@ def test_a_new_torch_keeps_its_flavour_and_frees_its_companions(monkeypatch):
     assert for_pip == ["numpy<2"]
     with pytest.raises(CannotTell, match="no build of dgl for pytorch"):
         conda_changes.change("s", Recipe("3.11", ("pytorch", "dgl=2.3.0")), Lock(("pytorch=2.3.1=cpu",)), ["torch"])
+
+
+@pytest.mark.parametrize(
+    ("pins", "line", "specs"),
+    [
+        ("dgl=2.2.1=cuda120py311", "dgl==2.4.0", ["dgl==2.4.0 *cuda*"]),
+        ("dgl=2.3.0=cuda120py311", "torch==2.4.0", ["dgl * *cuda*", "pytorch==2.4.0 *cuda*"]),
+        ("dgl=2.3.0=cuda120py311", "torch==2.4.0+cpu", ["dgl", "pytorch==2.4.0 *cpu*"]),
+        ("pytorch-cuda=12.1=0", "torch==2.4.0+cu124", [r"pytorch==2.4.0 ^.*cuda12\.?4.*$"]),
+        ("dgl=2.3.0.th23.cu121=py311_0", "dgl==2.4.0", ["dgl==2.4.0.th23.cu121"]),
+        ("dgl=2.4.0.th23.cu121=py311_0", "torch==2.4.0", ["pytorch==2.4.0 *cuda*", "dgl==2.4.0.th24.cu121"]),
+        ("pytorch-sparse=0.6.18=py311_torch_2.3.0_cu121", "torch-sparse==2.4.0", ["pytorch-sparse==2.4.0 *_cu*"]),
+        (
+            "pyg=2.5.2=py311_torch_2.3.0_cu121 pytorch-sparse=0.6.18=py311_torch_2.3.0_cu121",
+            "torch==2.4.0",
+            ["pyg=2.5.2", "pytorch-sparse * *_cu*", "pytorch==2.4.0 *cuda*"],
+        ),
+    ],
+)
+def test_conda_keeps_a_build_on_cuda_and_follows_a_new_torch(monkeypatch, pins, line, specs):
+    def versions(package, recipe):
+        label = recipe.channels[0].rpartition("/")[2].replace("_", ".")
+        return {"2.4.0", f"2.4.0.{label}"} if package == "dgl" else {"2.4.0"}
+
+    monkeypatch.setattr(conda_changes.conda, "versions", versions)
+    monkeypatch.setattr(conda_changes.conda, "can_solve", lambda recipe: all(map(MatchSpec, recipe.conda)))
+    locked = ("pytorch=2.3.1=py3.11_cuda12.1_cudnn8.9.2_0", *pins.split())
+    recipe = Recipe("3.11", locked, channels=("dglteam/label/th23_cu121",))
+    changed, for_pip = conda_changes.change("s", recipe, Lock(locked), [line])
+    assert [spec for spec in changed.conda if spec != locked[0]] == specs and not for_pip
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"), [(["torch==" + "1" * 4500], "100 digits"), (["dgl==2.3.0", "dgl==1.1.3"], "contradicts")]
+)
+def test_a_bad_with_is_refused(lines, cause):
+    with pytest.raises(BadInput, match=cause):
+        check_requirements(lines)
 
 
 def test_credentials_are_hidden():

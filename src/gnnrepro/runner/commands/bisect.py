@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import is_module, read_module, read_reports
@@ -66,8 +66,8 @@ def main(args: Namespace) -> Exit:
 def _version(option: str, text: str) -> Version:
     try:
         return Version(text)
-    except InvalidVersion:
-        raise BadInput(f"{option} {text}: not a version such as 2.3.1") from None
+    except ValueError:  # Also from a number that is too long to read.
+        raise BadInput(f"{option} {text[:80]}: not a version such as 2.3.1") from None
 
 
 def _releases(source: Source, package: str, good: Version, bad: Version) -> list[str]:

@@ -17,6 +17,7 @@ from gnnrepro.model.results import LIMIT_MB, Run
 from gnnrepro.runner.lookup.pasted import cleaned
 from gnnrepro.runner.lookup.version_lists import from_printout, from_requirements
 from gnnrepro.runner.lookup.versions import Versions
+from gnnrepro.runner.stacks.contradictions import check_digits
 from gnnrepro.runner.stacks.interpreter import Interpreter, inspect, python_in
 from gnnrepro.runner.stacks.matrix import DEFAULT, Entry, read_matrix
 from gnnrepro.runner.stacks.recipe import Recipe
@@ -84,12 +85,16 @@ def _read(argument: str, matrix: Path) -> Versions:
         found = content.distributions if isinstance(content, Interpreter) else content.stack.packages
         return _installed(source.name, found)
     if isinstance(content, Recipe):
-        return from_requirements(source.name, content.conda, content.pip)
+        versions = from_requirements(source.name, content.conda, content.pip)
+        # An editable project may depend on anything.
+        return replace(versions, may_omit=lambda _: True) if content.editable else versions
     assert not isinstance(content, Entry)
     return _of_project_lock(source.name, content.folder / content.lock)
 
 
 def _installed(name: str, found: dict[str, str]) -> Versions:
+    for package, version in found.items():
+        check_digits(f"{name}: {package}", version)
     return Versions(name, {package_name(package): version for package, version in reversed(found.items())})
 
 
@@ -137,15 +142,12 @@ def _as_last_built(entry: Entry) -> Versions:
 
 
 def _of_project_lock(name: str, path: Path) -> Versions:
-    import tomli
+    from gnnrepro.runner.stacks.toml_files import read_lock
 
     locked: dict[str, list[str]] = {}
-    try:
-        for package in tomli.loads(read_text(path, 50)).get("package", []):
-            if base_version(package.get("version", "")):
-                locked.setdefault(package_name(package["name"]), []).append(package["version"])
-    except (tomli.TOMLDecodeError, AttributeError, KeyError, TypeError) as error:
-        raise BadInput(f"{path}: not a lock file: {error}") from None
+    for package in read_lock(path)["package"]:
+        if base_version(package.get("version", "")):
+            locked.setdefault(package_name(package["name"]), []).append(package["version"])
     # A lock may hold one version for each platform or Python.
     forks = {package: {f"=={base_version(each)}" for each in found} for package, found in locked.items()}
     exact = {package: locked[package][0] for package, pins in forks.items() if len(pins) == 1}

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from packaging.requirements import Requirement
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, base_version, package_name
+from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, package_name
 from gnnrepro.runner.lookup.versions import Versions
+from gnnrepro.runner.stacks.conda_specs import release_in, versions_in
+from gnnrepro.runner.stacks.contradictions import check_digits
 
 _VERSION = r"v?(\d+\.\d[\w.+]*)"
 # `PyTorch version: 2.3.1`, as collect_env and the issue templates of DGL and PyG have it.
 _STATED = re.compile(rf"([\w-]+)`? version(?: \([^)]*\))?\**\s*:\**\s*`?{_VERSION}", re.IGNORECASE)
 _LISTED = re.compile(rf"^(?:.*\[(?:pip3?|conda)\]|[\s>*-]*) ?([A-Za-z][\w.-]*)(==|:? +){_VERSION}", re.MULTILINE)
-_CONDA_SPEC = re.compile(r"(?:.*::)?([\w.-]+)\s*(==?(?=\d)|)([^=\s]*(?:(?<=[<>!~])=[^=\s]*)*)")
 
 
 def from_printout(name: str, text: str) -> Versions | None:
@@ -29,7 +29,8 @@ def from_printout(name: str, text: str) -> Versions | None:
     exact: dict[str, str] = {}
     # What was imported comes first, then pip's list, then conda's, which may be of another environment.
     for package, version in [*stated, *((package, version) for package, _, version in listed)]:
-        exact.setdefault(package, _readable(version))
+        check_digits(f"{name}: {package}", version)
+        exact.setdefault(package, release_in(version))
     if not is_collect_env:
         return Versions(name, exact, may_omit=_comes_unasked)
     notes = () if "dgl" in exact else ("collect_env does not list DGL. If you have it, add a line `dgl==VERSION`.",)
@@ -40,7 +41,7 @@ def from_requirements(name: str, conda: Iterable[str], pip: Iterable[str], *, co
     """pip installs over conda. Unless the list is `complete`, more will come as dependencies."""
     exact: dict[str, str] = {}
     ranges: dict[str, str] = {}
-    for package, pin, allowed in [*map(_conda_spec, conda), *filter(None, map(_pip_requirement, pip))]:
+    for package, pin, allowed in [*map(versions_in, conda), *filter(None, map(_pip_requirement, pip))]:
         if pin:
             exact[package] = pin
         else:
@@ -53,18 +54,6 @@ def from_requirements(name: str, conda: Iterable[str], pip: Iterable[str], *, co
 
 def _comes_unasked(package: str) -> bool:
     return package == "torch" or package not in LIBRARIES
-
-
-def _conda_spec(spec: str) -> tuple[str, str, str]:
-    found = _CONDA_SPEC.match(spec.strip())
-    package, equals, version = found.groups() if found else (spec, "", "")
-    if re.fullmatch(r"\d[\w.+]*", version) and (equals == "==" or version.count(".") > 1):
-        return package_name(package), _readable(version), ""
-    try:  # To conda, `=2.3` is any 2.3.
-        allowed = f"=={version.rstrip('.*')}.*" if version[:1].isdigit() else version
-        return package_name(package), "", str(SpecifierSet(allowed))
-    except InvalidSpecifier:
-        return package_name(package), "", ""
 
 
 def _pip_requirement(line: str) -> tuple[str, str, str] | None:
@@ -81,8 +70,3 @@ def _pip_requirement(line: str) -> tuple[str, str, str] | None:
     if requirement.marker and "python" in str(requirement.marker):  # The file does not say which Python it is for.
         return package_name(requirement.name), "", ""
     return package_name(requirement.name), wheel[1] if wheel else "".join(pins[:1]), str(requirement.specifier)
-
-
-def _readable(version: str) -> str:
-    """DGL's own conda channel has versions such as `2.1.0.cu118`."""
-    return version if base_version(version) else re.sub(r"(?<=\d)\.?[^\d.].*|\.$", "", version)

@@ -38,10 +38,10 @@ def downloads(tool: str) -> Path:
 
 def get_or_build(key: str, name: str, build: Callable[[Path], dict[str, Any]]) -> Built:
     """`build` fills a folder and returns what to remember about it."""
-    if built := _find(key):
+    if built := find(key):
         return built if built.loads_on_any_libc else _mended(built)
     with _locked(key, name):
-        if built := _find(key):
+        if built := find(key):
             return built
         shutil.rmtree(_home(key), ignore_errors=True)
         # An environment cannot be moved once built, and the installer of a killed build may still be writing:
@@ -58,7 +58,7 @@ def get_or_build(key: str, name: str, build: Callable[[Path], dict[str, Any]]) -
 
 
 def all_built() -> list[Built]:
-    found = (_find(marker.parent.name) for marker in cache_folder().glob("stacks/*/ready.json"))
+    found = (find(marker.parent.name) for marker in cache_folder().glob("stacks/*/ready.json"))
     return sorted((built for built in found if built), key=lambda built: (built.name, built.key))
 
 
@@ -107,7 +107,7 @@ def _finish(built: Built) -> None:
         raise CannotTell(str(error)) from None
 
 
-def _find(key: str) -> Built | None:
+def find(key: str) -> Built | None:
     try:
         marker = read_json(_home(key) / "ready.json")
         folder = _home(key) / marker["folder"]

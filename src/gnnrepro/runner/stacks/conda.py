@@ -13,8 +13,10 @@ from rattler.networking import RetryMiddleware
 from rattler.virtual_package import Override, VirtualPackageOverrides
 
 from gnnrepro.model.errors import BadInput, CannotTell
-from gnnrepro.runner.processes import last_words, progress
+from gnnrepro.runner.processes import last_words, progress, redact
 from gnnrepro.runner.stacks.cache import downloads
+from gnnrepro.runner.stacks.conda_specs import split_channel
+from gnnrepro.runner.stacks.condarc import read_condarc
 from gnnrepro.runner.stacks.offline import remembered
 from gnnrepro.runner.stacks.recipe import Recipe
 
@@ -81,10 +83,12 @@ def can_solve(recipe: Recipe, *, lasting: bool = False) -> bool:
 
 
 def _match_spec(spec: str) -> rattler.MatchSpec:
+    channel, rest = split_channel(spec)
+    links = read_condarc().links_of(channel) if channel else []
     try:
-        return rattler.MatchSpec(spec)
+        return rattler.MatchSpec(f"{links[0]}::{rest}" if len(links) == 1 else rest)
     except exceptions.InvalidMatchSpecError as error:
-        raise BadInput(f"`{spec}` is not a conda package spec: {error}") from None
+        raise BadInput(redact(f"`{spec}` is not a conda package spec: {error}")) from None
 
 
 def _client() -> rattler.Client:
@@ -96,13 +100,18 @@ def _gateway() -> rattler.Gateway:
     return rattler.Gateway(cache_dir=downloads("conda-index"), client=_client())
 
 
+def _channels(recipe: Recipe) -> list[str]:
+    settings = read_condarc()
+    return list(dict.fromkeys(link for channel in recipe.channels for link in settings.links_of(channel)))
+
+
 def _subdirs() -> list[rattler.Subdir]:
     return [rattler.Subdir(platform()), rattler.Subdir("noarch")]
 
 
 async def _search(specs: Sequence[str], recipe: Recipe) -> list[rattler.RepoDataRecord]:
     wanted = [_match_spec(spec) for spec in specs]
-    found = await _gateway().query(recipe.channels, _subdirs(), wanted, recursive=False)
+    found = await _gateway().query(_channels(recipe), _subdirs(), wanted, recursive=False)
     return [record for source in found for record in source]
 
 
@@ -114,7 +123,7 @@ async def _solve(recipe: Recipe, locked: Sequence[str]) -> list[rattler.RepoData
         if recipe.cuda or package.into_generic().name.normalized != "__cuda"
     ]
     return await rattler.solve(
-        recipe.channels,
+        _channels(recipe),
         [_match_spec(spec) for spec in locked or _requested(recipe)],
         gateway=_gateway(),
         platforms=_subdirs(),

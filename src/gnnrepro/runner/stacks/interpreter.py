@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gnnrepro.model.errors import CannotTell
+from gnnrepro.model.packages import FRAMEWORKS, package_name
 from gnnrepro.runner.processes import capture
 
 # Read from the files, so that it works on a bare Python 3.7 and imports nothing that might be broken.
@@ -33,6 +34,10 @@ class Interpreter:
     prefix: Path
     search_path: list[str]
     distributions: dict[str, str]
+
+
+def has_framework(interpreter: Interpreter) -> bool:
+    return any(package_name(name) in FRAMEWORKS for name in interpreter.distributions)
 
 
 def python_in(prefix: Path) -> Path | None:

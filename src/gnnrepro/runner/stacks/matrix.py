@@ -12,6 +12,8 @@ from gnnrepro.model.packages import pip_name
 from gnnrepro.model.suite import ROOT
 from gnnrepro.runner import yaml_files
 from gnnrepro.runner.processes import redact
+from gnnrepro.runner.stacks.conda_specs import split_channel
+from gnnrepro.runner.stacks.contradictions import check_conda, check_digits, check_pip
 from gnnrepro.runner.stacks.recipe import Lock, Recipe
 
 MATRIX = ROOT / "matrix.yaml"
@@ -72,7 +74,16 @@ class _Fields:
         )
         if not conda and not pip:
             raise BadInput(f"{self.start}: lists no package under `conda` or `pip`")
-        return Recipe(python, conda, omit, tuple(map(self._requirement, self.given.get("pip", []))), cuda, floating)
+        places = {
+            key: [yaml_files.place(self.where, line) for line in self.given.get(key, [])] for key in ("conda", "pip")
+        }
+        for where, line in zip([self.start, *places["conda"], *places["pip"]], [python, *conda, *pip], strict=True):
+            check_digits(where, line)
+        pip = tuple(map(self._requirement, self.given.get("pip", [])))
+        check_conda(zip(places["conda"], conda, strict=True))
+        check_pip(zip(places["pip"], pip, strict=True))
+        channels = dict.fromkeys(["conda-forge", *filter(None, (split_channel(spec)[0] for spec in conda))])
+        return Recipe(python, conda, omit, pip, cuda, floating, tuple(channels))
 
     def fallback(self, entries: dict[str, Entry]) -> Entry | None:
         name = self.text("fallback")
@@ -93,7 +104,7 @@ class _Fields:
     def _requirement(self, text: str) -> str:
         try:
             name = Requirement(text.strip()).name
-        except InvalidRequirement:
+        except (InvalidRequirement, RecursionError):
             where = yaml_files.place(self.where, text)
             raise BadInput(f"{where}: `{redact(text)}` is not a pip requirement") from None
         return pip_name(name) + text.strip().removeprefix(name)

@@ -48,6 +48,26 @@ def built_daily(key_on: Callable[[str], str], name: str, build: Callable[[Path],
     return built
 
 
+def built_from(
+    sources: list[str], key_on: Callable[[str], str], name: str, build: Callable[[Path], dict[str, Any]], *, daily: bool
+) -> cache.Built:
+    """Other sources make another stack. A machine with no network may lack the settings of the one that fetched."""
+
+    def key(day: str) -> str:
+        return digest_of([key_on(day), sources]) if sources else key_on(day)
+
+    question = ["last fetched", key_on("")]
+    try:
+        built = built_daily(key, name, build) if daily else cache.get_or_build(key(""), name, build)
+    except CannotTell:
+        if is_offline() and (fetched := cache.find(_recall(question) or key_on(""))):
+            return cache.get_or_build(fetched.key, name, build)
+        raise
+    if not is_offline() and _recall(question) != built.key:
+        _remember(question, built.key)
+    return built
+
+
 def _file(question: object) -> Path:
     return cache.downloads("answers") / f"{digest_of(question)}.json"
 

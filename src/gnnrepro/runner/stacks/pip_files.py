@@ -1,5 +1,6 @@
 """Requirements files and freezes, read as pip reads them."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -14,7 +15,10 @@ from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import read_typed
 from gnnrepro.model.packages import LIBRARIES, package_name, pip_name
 from gnnrepro.runner.processes import progress, redact
+from gnnrepro.runner.stacks.contradictions import check_digits, check_pip
+from gnnrepro.runner.stacks.recipe import name_in, split_extras
 
+PROJECT_FILES = ("pyproject.toml", "setup.py")
 _LONGEST_LINE = 5000
 _DEEPEST_INCLUDE = 20
 _OPTION = re.compile(r"(--[a-z-]+|-[a-z])[=\s]*(.*)")
@@ -48,6 +52,8 @@ class PipFile:
     requirements: list[str] = field(default_factory=list)
     constraints: list[str] = field(default_factory=list)
     options: list[str] = field(default_factory=list)
+    editable: list[str] | None = None  # The folders of editable projects, where they are not left out.
+    places: list[tuple[str, str]] = field(default_factory=list)  # Of each requirement and constraint.
     included: set[tuple[Path, bool]] = field(default_factory=set)
 
 
@@ -67,9 +73,11 @@ def lines_of(text: str, path: Path) -> list[Line]:
     return lines
 
 
-def read_pip_lines(lines: Iterable[Line], path: Path) -> PipFile:
-    found = PipFile()
+def read_pip_lines(lines: Iterable[Line], path: Path, *, keeps_projects: bool = False) -> PipFile:
+    found = PipFile(editable=[] if keeps_projects else None)
     _take_in(lines, (path,), found, constrains=False)
+    wanted = set(map(name_in, found.requirements))
+    check_pip((where, line) for where, line in found.places if name_in(line) in wanted)
     return found
 
 
@@ -84,6 +92,7 @@ def from_pip_list(lines: list[Line]) -> Iterator[Line]:
 def _take_in(lines: Iterable[Line], files: tuple[Path, ...], found: PipFile, constrains: bool) -> None:
     """`files` ends in the one that has these lines, and begins with those that include it."""
     for line in lines:
+        check_digits(*line)
         if line.text.startswith("-"):
             for option in _BEFORE_OPTION.split(line.text):
                 _take_option(Line(line.where, option.strip()), files, found, constrains)
@@ -91,6 +100,7 @@ def _take_in(lines: Iterable[Line], files: tuple[Path, ...], found: PipFile, con
             _leave_out(line, line.text)
         elif (requirement := _requirement(line)) != _PHANTOM:
             (found.constraints if constrains else found.requirements).append(requirement)
+            found.places.append((line.where, requirement))
 
 
 def _take_option(line: Line, files: tuple[Path, ...], found: PipFile, constrains: bool) -> None:
@@ -106,11 +116,17 @@ def _take_option(line: Line, files: tuple[Path, ...], found: PipFile, constrains
     elif not value:
         raise line.refused("needs a value")
     elif option in _LOCATIONS:
+        if option == "--index-url" and any(earlier.startswith(option) for earlier in found.options):
+            # To pip, a second index replaces all that came before it.
+            found.options[:] = (earlier for earlier in found.options if "index-url" not in earlier.split()[0])
         # uv runs in another folder.
         is_local = "://" not in value and "${" not in value
         found.options.append(f"{option} {beside.resolve().as_uri() if is_local else value}")
     elif option == "--editable":
-        _leave_out(line, value)
+        if found.editable is not None and (project := _project_at(value, files[0].parent)):
+            found.editable.append(project)
+        else:
+            _leave_out(line, value)
     else:
         _include(line, (*files, beside), found, constrains or option == "--constraint")
 
@@ -151,6 +167,14 @@ def _package_at(location: str) -> str:
         return named[1]
     last = re.split(r"[\\/]", unquote(re.split(r"[?#;\[]", location)[0]).rstrip("\\/ "))[-1]
     return re.split(r"-\d|\.git\b", last)[0]
+
+
+def _project_at(location: str, start: Path) -> str:
+    """The folder and extras of a project that is on this machine, unless it is a library under test."""
+    place, extras = split_extras(location.partition("#")[0])
+    folder = start / os.path.expanduser(unquote(re.sub(r"^file:(//)?", "", place)))
+    is_project = any(os.path.isfile(folder / name) for name in PROJECT_FILES)
+    return f"{folder.resolve()}{extras}" if is_project and package_name(_package_at(location)) not in LIBRARIES else ""
 
 
 def _leave_out(line: Line, location: str) -> None:

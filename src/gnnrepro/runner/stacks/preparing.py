@@ -15,8 +15,9 @@ from gnnrepro.model.errors import BadInput, CannotTell
 from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, package_name, pip_name, version_differences
 from gnnrepro.model.results import Run
 from gnnrepro.runner.processes import progress, redact
-from gnnrepro.runner.stacks import conda, conda_changes, pypi
+from gnnrepro.runner.stacks import conda, conda_changes, indexes, pypi, wheel_sites
 from gnnrepro.runner.stacks.builder import build
+from gnnrepro.runner.stacks.contradictions import check_digits, check_pip
 from gnnrepro.runner.stacks.interpreter import Interpreter, inspect
 from gnnrepro.runner.stacks.layers import lay_over
 from gnnrepro.runner.stacks.matrix import Entry
@@ -41,12 +42,14 @@ def check_requirements(lines: Sequence[str]) -> list[str]:
     """`--with` values, under the names that pip knows."""
     requirements = []
     for line in lines:
+        check_digits(f"--with {redact(line)[:20]}...", line)
         try:
             requirement = Requirement(line)
-        except InvalidRequirement:
+        except (InvalidRequirement, RecursionError):
             raise BadInput(f"--with {redact(line)}: not a requirement such as torch==2.7.1") from None
         requirement.name = canonicalize_name(pip_name(requirement.name))
         requirements.append(str(requirement))
+    check_pip(("--with", line) for line in requirements)
     return requirements
 
 
@@ -60,14 +63,14 @@ def prepare(source: Source, requirements: Sequence[str] = ()) -> Stack:
         source = _for_this_platform(source)
         name = name_of(source, requirements)
         base, recipe, lock = base_of(source)
-        before = base.distributions
+        old = base
         changed, for_pip = conda_changes.change(name, recipe, lock, requirements)
         if changed:
-            base = inspect(build(name, changed)[0])
+            base = inspect(build(name, changed, users_own=not isinstance(source.content, Entry))[0])
         ours = isinstance(source.content, Entry | Recipe)
-        python = lay_over(name, base, for_pip, recipe, ours=ours)
+        python = lay_over(name, base, for_pip, recipe, ours=ours, old=old)
     if requirements:
-        _say_what_changed(name, before, inspect(python).distributions)
+        _say_what_changed(name, old.distributions, inspect(python).distributions)
     project = source.content.folder if isinstance(source.content, Project) else None
     return Stack(name, python, arguments, ours, project)
 
@@ -88,16 +91,26 @@ def base_of(source: Source) -> tuple[Interpreter, Recipe, Lock]:
     if isinstance(content, Run):
         raise BadInput(f"{source.arguments[0]}: a results file holds no environment to run or change")
     if isinstance(content, Interpreter):
-        recipe, lock = conda_changes.recipe_of_prefix(content) or (Recipe(""), Lock())
-        return content, recipe, lock
+        recipe, lock = conda_changes.recipe_of_prefix(content) or (Recipe(""), _lock_of(content))
+        # An environment may have a pip.conf of its own.
+        own = tuple(
+            option for option in indexes.options_of_pip(content.prefix) if option not in indexes.options_of_pip()
+        )
+        return content, replace(recipe, pip_options=own, any_index=bool(own)), lock
     if isinstance(content, Project):
-        return inspect(build_project(source.name, content)), Recipe("", pip_options=content.indexes()), Lock()
+        python, recipe = build_project(source.name, content)
+        return (installed := inspect(python)), recipe, _lock_of(installed)
     if isinstance(content, Entry):
-        recipe, locked = content.recipe, content.lock(conda.platform())
+        recipe = content.recipe
+        python, lock = build(source.name, recipe, content.lock(conda.platform()))
     else:
-        recipe, locked = _with_python(source.name, content), None
-    python, lock = build(source.name, recipe, locked)
+        recipe = _with_python(source.name, content)
+        python, lock = build(source.name, recipe, users_own=True)
     return inspect(python), recipe, lock
+
+
+def _lock_of(installed: Interpreter) -> Lock:
+    return Lock(pip=tuple(f"{name}=={version}" for name, version in installed.distributions.items()))
 
 
 def _for_this_platform(source: Source) -> Source:
@@ -126,16 +139,20 @@ def _with_python(name: str, recipe: Recipe) -> Recipe:
     if recipe.conda:
         return replace(recipe, python="3")
     question = ["python", conda.platform(), sys.version_info.minor, recipe.digest]
-    python = remembered(f"the stack {name}", question, lambda: _python_for(name, recipe), lasting=True)
+    # Other sources may have wheels for other Pythons. With no network, the last answer stands.
+    sources = indexes.sources_beyond(recipe, indexes.with_pip_config(recipe))
+    what, ask = f"the stack {name}", functools.partial(_python_for, name, recipe)
+    python = remembered(what, question, lambda: remembered(what, [*question, sources], ask, lasting=True))
     return replace(recipe, python=python)
 
 
 def _python_for(name: str, recipe: Recipe) -> str:
     frameworks = [line for line in recipe.pip if name_in(line) in FRAMEWORKS]
+    recipe = wheel_sites.with_pages_of_pins(indexes.with_pip_config(recipe))
     failures = []
     for python in dict.fromkeys([f"3.{sys.version_info.minor}", *_PYTHONS]):
         try:
-            pypi.choose(name, replace(recipe, python=python), frameworks, None)
+            pypi.choose_widely(name, replace(recipe, python=python), frameworks, None)
         except CannotTell as failure:
             failures.append(failure)
         else:

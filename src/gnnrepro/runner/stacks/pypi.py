@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from uv import find_uv_bin
@@ -10,6 +11,7 @@ from uv import find_uv_bin
 from gnnrepro.model.errors import CannotTell
 from gnnrepro.model.packages import PYG_EXTENSIONS
 from gnnrepro.runner.processes import capture, progress
+from gnnrepro.runner.stacks import indexes, wheel_sites
 from gnnrepro.runner.stacks.cache import downloads
 from gnnrepro.runner.stacks.interpreter import environment, inspect
 from gnnrepro.runner.stacks.offline import NotFetched, is_offline
@@ -20,11 +22,13 @@ _EXTENSION_TOOLS = ("setuptools", "wheel", "ninja", "numpy", "scipy")
 
 
 def uv(arguments: Sequence[str | Path], failure: str, *, cwd: Path | None = None, **variables: str) -> str:
+    """A variable that is given as empty is unset."""
     env = {"UV_CACHE_DIR": str(downloads("uv")), **os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
     env.pop("VIRTUAL_ENV", None)
+    env = {name: value for name, value in (env | variables).items() if value or name not in variables}
     command = [find_uv_bin(), "--quiet", "--color=never", *(["--offline"] if is_offline() else []), *arguments]
     try:
-        return capture(command, failure, env=env | variables, cwd=cwd)
+        return capture(command, failure, env=env, cwd=cwd)
     except CannotTell as error:
         raise NotFetched(f"offline, {error}") if is_offline() else error from None
 
@@ -37,7 +41,9 @@ def choose(
     extensions = [requirement for requirement in requirements if name_in(requirement) in PYG_EXTENSIONS]
     others = [requirement for requirement in requirements if requirement not in extensions]
     with tempfile.TemporaryDirectory() as folder:
-        wanted = _write(folder, "wanted.txt", [*recipe.pip_options, *others, *(_EXTENSION_TOOLS if extensions else ())])
+        wanted = _write(
+            folder, "wanted.txt", [*_option_lines(recipe), *others, *(_EXTENSION_TOOLS if extensions else ())]
+        )
         excluded = _write(folder, "provided.txt", provided)
         chosen = _write(folder, "chosen.txt", recipe.prefer.pip)  # uv keeps what its output file already pins.
         command: list[str | Path] = ["pip", "compile", wanted, "-o", chosen, "--excludes", excluded]
@@ -47,8 +53,21 @@ def choose(
         command += ["--refresh"] if recipe.floating else []
         # uv reads `--pre` in a file, and ignores it.
         command += ["--prerelease=allow"] if recipe.floating == "pre-releases" or "--pre" in recipe.pip_options else []
-        uv(command, f"{name}: no set of pip packages fits", cwd=Path(folder))
+        uv(command, f"{name}: no set of pip packages fits", cwd=Path(folder), **indexes.variables_for(recipe))
         return (*chosen.read_text(encoding="utf-8").splitlines(), *extensions)
+
+
+def choose_widely(
+    name: str, recipe: Recipe, requirements: Sequence[str], python: Path | None, provided: Sequence[str] = ()
+) -> tuple[Recipe, tuple[str, ...]]:
+    """As `choose`, from further indexes if the recipe's own lack something. The recipe that served comes first."""
+    try:
+        return recipe, choose(name, recipe, requirements, python, provided)
+    except CannotTell as failure:
+        if (wider := wheel_sites.widened(recipe)) != recipe:
+            with suppress(CannotTell):
+                return wider, choose(name, wider, requirements, python, provided)
+        raise failure from None
 
 
 def install(name: str, recipe: Recipe, pins: Sequence[str], python: Path, *flags: str) -> None:
@@ -68,15 +87,19 @@ def install(name: str, recipe: Recipe, pins: Sequence[str], python: Path, *flags
 
 def _install(recipe: Recipe, pins: Sequence[str], python: Path, flags: Sequence[str], failure: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        listed = _write(folder, "pins.txt", [*recipe.pip_options, *pins])
+        listed = _write(folder, "pins.txt", [*_option_lines(recipe), *pins])
         command: list[str | Path] = ["pip", "install", "--no-deps", "--python", python, "-r", listed]
-        uv([*command, *flags, *_index_flags(recipe)], failure, cwd=Path(folder), PATH=environment(python)["PATH"])
+        variables = indexes.variables_for(recipe) | {"PATH": environment(python)["PATH"]}
+        uv([*command, *flags, *_index_flags(recipe)], failure, cwd=Path(folder), **variables)
+
+
+def _option_lines(recipe: Recipe) -> list[str]:
+    """The main index reaches uv as a variable."""
+    return [option for option in recipe.pip_options if not option.startswith(indexes.MAIN)]
 
 
 def _index_flags(recipe: Recipe) -> list[str]:
-    flags = ["--index-strategy=unsafe-best-match"] if recipe.any_index else []
-    names_an_index = any("index" in option.split()[0] for option in recipe.pip_options)
-    return [*flags, f"--torch-backend={recipe.flavour}"] if recipe.flavour and not names_an_index else flags
+    return ["--index-strategy=unsafe-best-match"] if recipe.any_index else []
 
 
 def _write(folder: str, name: str, lines: Iterable[str]) -> Path:

@@ -9,6 +9,9 @@ from gnnrepro.model.packages import package_name
 
 # What the harness needs inside a stack.
 TEST_TOOLS = ("pytest>=7.0", "pytest-xdist>=3.0", "hypothesis>=6.79", "packaging>=20")
+# PyTorch's site has a build of each for every flavour.
+TORCH_FAMILY = ("torch", "torchvision", "torchaudio")
+FLAVOUR = r"cpu|cu\d+|rocm\d[\d.]*|xpu"
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,10 @@ class Recipe:
     flavour: str = ""  # Of a pip torch such as 2.3.1+cu121.
     prefer: Lock = Lock()  # Versions to keep where the requirements allow it.
     constraints: tuple[str, ...] = ()  # Limits on pip packages, should anything depend on them.
+    editable: tuple[str, ...] = ()  # Folders of projects, each with any `[extras]` after it.
+    sites: tuple[str, ...] = ()  # The roots of the wheel sites, once the links that told them are gone.
+    skips_pip_config: bool = False  # uv and Poetry do not search pip's further indexes.
+    skips_condarc_channels: bool = False  # The file says `nodefaults`.
 
     @property
     def digest(self) -> str:
@@ -48,5 +55,11 @@ def name_in(requirement: str) -> str:
 
 def flavour_of(version: str) -> str:
     """`cu121` of `2.3.1+cu121`."""
-    found = re.search(r"\+(cpu|cu\d+|rocm[\d.]+)", version)
+    found = re.search(rf"\+({FLAVOUR})", version)
     return found[1] if found else ""
+
+
+def split_extras(location: str) -> tuple[str, str]:
+    """`.` and `[dev]` of `.[dev]`."""
+    found = re.search(r"\[[^][/\\]*\]$", location)
+    return (location[: found.start()], found[0]) if found else (location, "")

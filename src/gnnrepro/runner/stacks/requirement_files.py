@@ -9,14 +9,15 @@ from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import read_typed
 from gnnrepro.model.packages import FRAMEWORKS
 from gnnrepro.runner import yaml_files
+from gnnrepro.runner.stacks.conda_specs import cuda_of, makers_channels, split_channel
+from gnnrepro.runner.stacks.contradictions import check_conda, check_digits
 from gnnrepro.runner.stacks.pip_files import Line, PipFile, from_pip_list, lines_of, read_pip_lines
 from gnnrepro.runner.stacks.recipe import Recipe, flavour_of, name_in
 
 _CONDA_FILE = re.compile(r"(?P<channel>.+)/[\w-]+/([^/]+)-([^/-]+)-([^/-]+)\.(?:conda|tar\.bz2)")
 # A line of `conda list --export`, and a row of `conda list`, which may end in its channel.
-_CONDA_PIN = re.compile(r"([\w.-]+)=([^=\s]+)=([^=\s]+)()|([\w.-]+)\s+(\d\S*)\s+(\w\S*)\s*(\S*)")
+_CONDA_PIN = re.compile(r"([\w.-]+)==?([^=\s;]+)=([^=\s]+)()|([\w.-]+)\s+(\d\S*)\s+(\w\S*)\s*(\S*)")
 _ENVIRONMENT_KEYS = ("name", "channels", "dependencies", "prefix", "variables", "platforms", "category")
-_NEWEST_CUDA_12 = "12.9"
 
 
 def read_recipe(path: Path) -> Recipe:
@@ -24,11 +25,12 @@ def read_recipe(path: Path) -> Recipe:
     text = read_typed(path)
     if not text.strip():
         raise BadInput(f"{path}: is empty")
+    check_digits(str(path), f"{text}\n")
     if path.suffix.lower() in (".yml", ".yaml") or re.search(r"^dependencies:", text, re.MULTILINE):
         recipe = _environment(yaml_files.parse_yaml(text, path), path)
     else:
         recipe = _listing(lines_of(text, path), path)
-    if not any(name_in(requirement) in FRAMEWORKS for requirement in (*recipe.conda, *recipe.pip)):
+    if not recipe.editable and not any(name_in(line) in FRAMEWORKS for line in (*recipe.conda, *recipe.pip)):
         raise BadInput(f"{path}: names none of torch, dgl and torch-geometric, so there is nothing to test")
     return recipe
 
@@ -36,7 +38,7 @@ def read_recipe(path: Path) -> Recipe:
 def _listing(lines: list[Line], path: Path) -> Recipe:
     if any(line.text.upper() == "@EXPLICIT" for line in lines):
         return _explicit([line for line in lines if line.text.upper() != "@EXPLICIT"])
-    if lines and _CONDA_PIN.fullmatch(lines[0].text):
+    if lines and _CONDA_PIN.fullmatch(split_channel(lines[0].text)[1]):
         return _conda_list(lines, path)
     if lines[1:] and lines[0].text.lower().split()[:2] == ["package", "version"]:
         lines = list(from_pip_list(lines[2:] if lines[1].text.startswith("-") else lines[1:]))
@@ -48,7 +50,7 @@ def _environment(data: object, path: Path) -> Recipe:
     dependencies = fields.get("dependencies")
     if not isinstance(dependencies, list):
         raise BadInput(f"{path}: a conda environment file needs a `dependencies` list")
-    conda: list[str] = []
+    conda: list[Line] = []
     pip: list[Line] = []
     for item in dependencies:
         if isinstance(item, dict):
@@ -56,10 +58,9 @@ def _environment(data: object, path: Path) -> Recipe:
             texts = yaml_files.texts(listed, str(path), "pip")
             pip += map(Line, (yaml_files.place(str(path), value) for value in listed), texts)
         else:
-            conda.append(yaml_files.text(item, str(path), "dependencies"))
-    return _recipe(
-        conda, read_pip_lines(pip, path), yaml_files.texts(fields.get("channels", []), str(path), "channels")
-    )
+            conda.append(Line(yaml_files.place(str(path), item), yaml_files.text(item, str(path), "dependencies")))
+    channels = yaml_files.texts(fields.get("channels", []), str(path), "channels")
+    return _recipe(conda, read_pip_lines(pip, path, keeps_projects=True), channels)
 
 
 def _explicit(lines: list[Line]) -> Recipe:
@@ -68,15 +69,17 @@ def _explicit(lines: list[Line]) -> Recipe:
         found = _CONDA_FILE.fullmatch(line.text.partition("#")[0])
         if not found:
             raise line.refused("is not the link of a conda package")
-        pins.append(unquote("=".join(found.groups()[1:])))
+        pins.append(Line(line.where, unquote("=".join(found.groups()[1:]))))
         channels.append(found["channel"])
     return _recipe(pins, PipFile(), channels)
 
 
 def _conda_list(lines: list[Line], path: Path) -> Recipe:
-    conda, pip, channels = [], [], []
+    conda, pip = [], []
+    channels: list[str] = []
     for line in lines:
-        found = _CONDA_PIN.fullmatch(line.text)
+        prefix, text = split_channel(line.text)
+        found = _CONDA_PIN.fullmatch(text)
         if not found:
             raise line.refused("is not a name, version and build, as the lines of `conda list` before it are")
         name, version, build, channel = (part for part in found.groups() if part is not None)
@@ -85,13 +88,17 @@ def _conda_list(lines: list[Line], path: Path) -> Recipe:
         elif build.startswith("dev_"):
             pip.append(Line(line.where, f"--editable {name}"))
         else:
-            conda.append(f"{name}={version}={build}")
-            channels.append(channel or "defaults")
+            conda.append(Line(line.where, pin := f"{name}={version}={build}"))
+            channels += [channel or prefix] if channel or prefix else makers_channels(pin)
     return _recipe(conda, read_pip_lines(pip, path), channels)
 
 
-def _recipe(conda: list[str], pip: PipFile, channels: Iterable[str]) -> Recipe:
-    specs = "\n".join(spec.rpartition("::")[2] for spec in conda).lower()
+def _recipe(lines: list[Line], pip: PipFile, listed: Iterable[str]) -> Recipe:
+    check_conda(lines)
+    # `defaults` is not used, so its packages come from the other channels.
+    conda = [re.sub(r"^(defaults|pkgs/\w+)(/[\w-]+)?::", "", line.text) for line in lines]
+    channels = [*listed, *filter(None, (split_channel(spec)[0] for spec in conda))]
+    specs = "\n".join(split_channel(spec)[1] for spec in conda).lower()
     python = re.search(r"^python[ =]+(3\.\d+)[^|\n]*$", specs, re.MULTILINE)
     named = [channel for channel in dict.fromkeys(channels) if channel not in ("defaults", "nodefaults")]
     # A constraint on what is asked for by name is a requirement too, so that it counts in the choice of Python.
@@ -101,19 +108,12 @@ def _recipe(conda: list[str], pip: PipFile, channels: Iterable[str]) -> Recipe:
         python[1] if python else "",
         tuple(conda),
         pip=tuple(requirements),
-        cuda=_cuda_of(specs),
+        cuda=cuda_of(conda),
         channels=tuple(named if any("conda-forge" in channel for channel in named) else [*named, "conda-forge"]),
         pip_options=tuple(dict.fromkeys(pip.options)),
         any_index=bool(pip.options),
         flavour=flavour_of(" ".join(line for line in requirements if name_in(line) == "torch")),
         constraints=tuple(line for line in pip.constraints if name_in(line) not in wanted),
+        editable=tuple(pip.editable or ()),
+        skips_condarc_channels="nodefaults" in channels,
     )
-
-
-def _cuda_of(specs: str) -> str:
-    """The newest driver that these conda specs could need, or nothing if they are for a CPU."""
-    if named := re.search(r"^(?:cudatoolkit|cuda-version|pytorch-cuda)[ =<>]+(\d+)(\.\d+)?", specs, re.MULTILINE):
-        return named[1] + (named[2] or ".9")
-    if built_for := re.search(r"[= ][\w.*]*cuda_?(\d\d)", specs):
-        return f"{built_for[1]}.9"
-    return _NEWEST_CUDA_12 if re.search(r"^pytorch-gpu\b|[= ]\*?cuda\*", specs, re.MULTILINE) else ""

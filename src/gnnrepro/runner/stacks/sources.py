@@ -1,7 +1,7 @@
 """What a STACK argument names. Reading one builds nothing, so that a mistake is reported at once."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gnnrepro.model.errors import BadInput, CannotTell
@@ -9,7 +9,7 @@ from gnnrepro.model.results import Run, read_run
 from gnnrepro.runner.stacks.interpreter import Interpreter, inspect, python_in
 from gnnrepro.runner.stacks.matrix import MATRIX, Entry, read_matrix
 from gnnrepro.runner.stacks.projects import Project, project_in
-from gnnrepro.runner.stacks.recipe import Recipe
+from gnnrepro.runner.stacks.recipe import Recipe, split_extras
 from gnnrepro.runner.stacks.requirement_files import read_recipe
 from gnnrepro.runner.yaml_files import suggestion
 
@@ -30,6 +30,10 @@ def read_source(argument: str, matrix: Path = MATRIX) -> Source:
         if name.lower() == argument.lower():
             return Source(name, entry, (name,) if matrix == MATRIX else (name, "--matrix", str(matrix)))
     path = Path(os.path.expanduser(argument))
+    folder, parts = split_extras(str(path))
+    if parts and not os.path.exists(path) and (project := project_in(Path(folder or "."))):
+        named = tuple(filter(None, map(str.strip, parts[1:-1].split(","))))
+        return Source(argument, replace(project, parts=named), (argument,))
     if not argument or not os.path.exists(path):
         raise BadInput(
             f"`{argument}` is neither a path that exists nor a stack in {matrix.name}."
