@@ -198,6 +198,11 @@ def refuse_unsafe(cell: Cell) -> None:
         raise NotRun("this DGL takes float16 for float32 on a CPU; see fp16_cpu_spmm")
 
 
+def require_one_graph_class() -> None:
+    if not _has_blocks():
+        raise NotRun("the table needs DGL 0.5 or later, where every function takes the graph of dgl.graph")
+
+
 def _has_blocks() -> bool:
     return hasattr(dgl, "dataloading")
 

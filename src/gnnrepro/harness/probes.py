@@ -29,6 +29,7 @@ _REFUSALS = re.compile(
     r"|FP16 not supported on CPU|(?:Feature|edge_softmax out) data must be float type"
     r"|can only be (?:bfloat16/float32/float64 on CPU|float32 or float64)"
     r"|Unsupported CPU kernel for \w+ for BF16"
+    r"|Unsupported dtype: (?:\w+16\b|._\x10)"  # Early releases of DGL 0.4 print the 16 as a byte.
     r"|BF16 requires CUDA[^\n]*|Current CUDA Device does not support bfloat16"
     r")"
 )
@@ -102,6 +103,8 @@ def why_unsupported(cell_name: str, libraries: tuple[str, ...], loader: str) -> 
             _probe_cuda(libraries)
         with cell.autocast():
             cell.tensor([1.0])
+        if cell.precision == "bf16" and "dgl" in libraries:
+            _probe_dlpack(cell)
         if cell.sampled and loader == "torch-geometric":
             _probe_pyg_loader()
     except NotRun as reason:
@@ -116,6 +119,16 @@ def _probe_cuda(libraries: tuple[str, ...]) -> None:
 
         if not dgl.ndarray.gpu(0).exist:
             raise NotRun("this DGL is built without CUDA")
+
+
+def _probe_dlpack(cell: Cell) -> None:
+    """DGL's kernels get every tensor this way."""
+    from torch.utils.dlpack import to_dlpack
+
+    try:
+        to_dlpack(cell.tensor([1.0]))
+    except RuntimeError as error:
+        raise NotRun(f"precision refused: {str(error).splitlines()[0]}") from None
 
 
 def _probe_pyg_loader() -> None:

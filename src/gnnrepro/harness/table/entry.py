@@ -82,6 +82,7 @@ class Entry:
         if self.library == "dgl":
             from gnnrepro.harness import on_dgl
 
+            on_dgl.require_one_graph_class()
             on_dgl.refuse_unsafe(cell)
         reason = self.why_absent(case.options)
         if reason:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Mapping
 
 import torch
 
+from gnnrepro.harness.cell import NotRun
 from gnnrepro.harness.table import formats
 
 if TYPE_CHECKING:
@@ -50,6 +51,8 @@ class Typed:
 
         view, graphs, start = self._view, [], 0
         if view.piece.block is not None:
+            if not hasattr(dgl, "create_block"):
+                raise NotRun("dgl.create_block is absent")
             sides = (self._sources, self._destinations)
             counts = [{kind: len(places) for kind, places in side.items()} for side in sides]
             return formats.in_dgl_format(dgl.create_block(self._ends(0, None), *counts), view)
