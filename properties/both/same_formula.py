@@ -9,7 +9,9 @@ from torch_geometric import nn as pyg
 
 from gnnrepro.harness.table import WIDTH, Entry, Meets, each
 from gnnrepro.harness.table.trial import CHECKS
+from properties.dgl._contents import NO_MESSAGES
 
+MEETS = NO_MESSAGES
 VALUES_ALONE = {check: "Each layer's own entry checks this." for check in CHECKS if check != "value"}
 
 
@@ -47,7 +49,8 @@ GraphConv = Entry(
 
 
 def sage(p, g):
-    weights = {**renamed(p, lin_l="fc_neigh", lin_r="fc_self"), "lin_l.bias": p["fc_self.bias", "bias"]}
+    bias = p["fc_self.bias", "bias"] + p.get("fc_neigh.bias", 0)  # Up to DGL 0.6.0, each linear layer has one.
+    weights = {**renamed(p, lin_l="fc_neigh", lin_r="fc_self"), "lin_l.bias": bias}
     return loaded(pyg.SAGEConv(WIDTH, 4), weights)(g.feat, g.edge_index)
 
 
@@ -78,6 +81,7 @@ GATConv = Entry(
     make=lambda: nn.GATConv(WIDTH, 4, 2, allow_zero_in_degree=True),
     call=lambda conv, g: conv(g.dgl, g.x, get_attention=True),
     reference=gat,
+    needs={"": "dgl.nn.pytorch.GATConv.forward(get_attention)"},
     rows=["nodes", "edges"],
     where=small,
     exempt=VALUES_ALONE,

@@ -18,6 +18,18 @@ STRUCTURAL = {"rows": "all", "where": is_plain, "exempt": COPIES}
 STRUCTURAL_WITH_EDGES = {**STRUCTURAL, "where": lambda case: is_plain(case) and case.edges}
 CONSTANT = {**STRUCTURAL, "exempt": {**COPIES, "gradient": "Its inputs are constants."}}
 MAX_WITHOUT_EDGES = Meets("max_backward_without_edges", when=lambda case: not case.edges)
+
+
+def without_messages(*narrowed):
+    """Each is a pair of `when` and `checks`, for which `update_all` may be left with no edge."""
+    return [Meets("update_all_skips_edgeless", label, *each) for label in ("", "stale") for each in narrowed]
+
+
+NO_MESSAGES = without_messages(
+    (lambda case: not case.edges, ()),
+    (lambda case: case.has_edgeless_part, ["batch"]),
+    (lambda case: 0 in case.in_degrees, ["sampled"]),
+)
 # Every relation has edges in each of its two graphs.
 _FULL = [(0, 2), (0, 1), (2, 3), (2, 1), (1, 0), (3, 1), (3, 0), (2, 0)]
 FULL_BATCH = Case(8, [*_FULL, *((u + 4, v + 4) for u, v in _FULL)], parts=[4, 4])
@@ -34,6 +46,10 @@ def one_destination(takes_a_maximum, most=1):
             DERIVATIVES,
         ),
     ]
+
+
+def last_segment_empty(when):
+    return [Meets(report, when=when) for report in ("segment_reduce_drops_last", "segment_sum_last_empty")]
 
 
 def featured(g):

@@ -9,6 +9,7 @@ DIFFERENTIATING = ["gradient", "second_derivative"]
 
 SOFTMAX_TWICE = Meets("edge_softmax_second_derivative", checks=["second_derivative"])
 AUTOCAST = Meets("gat_under_cpu_autocast")
+MIXED_DTYPES = Meets("mixed_dtypes_misread", "autocast", checks=["precision", "sampled"])
 FLOAT32_NORM = Meets("graph_conv_float32_norm")
 MEAN_OF_NOTHING = [
     Meets("mean_no_edges_nan", when=lambda case: not case.edges),
@@ -38,6 +39,11 @@ def built(layer, *arguments, **options):
     """Options are literals, so `activation="tanh"` stands for the function."""
     named = {name: CALLABLES.get(options[name], options[name]) for name in ("activation", "norm") if name in options}
     return layer(*arguments, **{**options, **named})
+
+
+def weights(g, weighted):
+    """As a keyword, which older releases lack."""
+    return {"edge_weight": g.w} if weighted else {}
 
 
 def applied(name, rows):

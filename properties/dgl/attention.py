@@ -4,9 +4,10 @@ import torch
 from dgl.nn import pytorch as nn
 
 from gnnrepro.harness.table import WIDTH, Entry, Meets, dense, each
+from properties.dgl._contents import NO_MESSAGES
 from properties.dgl._layers import AUTOCAST, SOFTMAX_TWICE, applied, built, dropped, leaky_relu
 
-MEETS = [AUTOCAST, SOFTMAX_TWICE]
+MEETS = [AUTOCAST, SOFTMAX_TWICE, *NO_MESSAGES]
 HEADS = 2
 # Dropout in training leaves the residual and the bias alone, or the bias alone.
 DROPPED = [{"attn_drop": 1.0, "residual": True, "training": True}, {"feat_drop": 1.0, "training": True}]
@@ -79,7 +80,11 @@ GATConv = Entry(
         {"residual": True, "pair": True, "bias": False, "weighted": True, "width": 3},
         *DROPPED,
     ],
-    needs={"weighted": "dgl.nn.pytorch.GATConv.forward(edge_weight)", "stacked": "dgl>=0.8"},
+    needs={
+        "": "dgl.nn.pytorch.GATConv.forward(get_attention)",
+        "weighted": "dgl.nn.pytorch.GATConv.forward(edge_weight)",
+        "stacked": "dgl>=0.8",
+    },
     rows=["nodes", "edges"],
     local=True,
     bipartite=True,
@@ -141,6 +146,7 @@ DotGatConv = Entry(
     call=call_gat,
     reference=dot_gat,
     options=each(pair=[True], alone=[True]),
+    needs={"": "dgl.nn.pytorch.DotGatConv(num_heads)"},
     rows=["nodes", "edges"],
     local=True,
     bipartite=True,

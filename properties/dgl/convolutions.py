@@ -3,7 +3,8 @@
 import torch
 from dgl.nn import pytorch as nn
 
-from gnnrepro.harness.table import WIDTH, Entry, dense, each
+from gnnrepro.harness.table import WIDTH, Entry, Meets, dense, each
+from properties.dgl._contents import NO_MESSAGES
 from properties.dgl._layers import (
     AUTOCAST,
     FLOAT32_NORM,
@@ -15,15 +16,16 @@ from properties.dgl._layers import (
     dropped,
     lstm,
     max_backward,
+    weights,
 )
 
-MEETS = [AUTOCAST]
+MEETS = [AUTOCAST, *NO_MESSAGES]
 
 
 def call_graph_conv(conv, g, weighted=False, external=False, stacked=False):
     feat = g.node_values("stacked", 2, WIDTH) if stacked else g.feat
     weight = g.values("weight", WIDTH, 4) if external else None
-    return conv(g.dgl, feat, weight=weight, edge_weight=g.w if weighted else None)
+    return conv(g.dgl, feat, weight=weight, **weights(g, weighted))
 
 
 def graph_conv(p, g, norm="both", weighted=False, external=False, stacked=False, activation=None):
@@ -48,7 +50,7 @@ GraphConv = Entry(
         {"norm": "none", "weight": False, "external": True, "weighted": True},
         {"stacked": True},
     ],
-    needs={"norm=left": "dgl>=0.7"},
+    needs={"norm=left": "dgl>=0.7", "weighted": "dgl.nn.pytorch.GraphConv.forward(edge_weight)"},
     bipartite=True,
     meets=[FLOAT32_NORM],
 )
@@ -86,7 +88,7 @@ def make_sage(aggregator_type="mean", width=4, pair=False, **options):
 
 
 def call_sage(conv, g, weighted=False, pair=False):
-    return conv(g.dgl, (g.x, g.destination_values("y", 2)) if pair else g.feat, edge_weight=g.w if weighted else None)
+    return conv(g.dgl, (g.x, g.destination_values("y", 2)) if pair else g.feat, **weights(g, weighted))
 
 
 def sage(p, g, aggregator_type="mean", weighted=False, pair=False, feat_drop=0, training=False, **options):
@@ -113,9 +115,14 @@ SAGEConv = Entry(
         {"aggregator_type": "gcn", "width": 2, "bias": False},
         {"feat_drop": 1.0, "training": True},
     ],
+    needs={"weighted": "dgl.nn.pytorch.SAGEConv.forward(edge_weight)"},
     local=True,
     bipartite=True,
-    meets=[*MEAN_OF_NOTHING, *max_backward("max_backward_without_edges", aggregates_by("pool"))],
+    meets=[
+        *MEAN_OF_NOTHING,
+        *max_backward("max_backward_without_edges", aggregates_by("pool")),
+        Meets("sage_gcn_on_block", when=aggregates_by("gcn"), checks=["sampled"]),
+    ],
 )
 
 SAGEConv_lstm = Entry(
@@ -123,6 +130,7 @@ SAGEConv_lstm = Entry(
     make=lambda: make_sage("lstm"),
     call=lambda conv, g: call_sage(conv, g, weighted=True),
     reference=lambda p, g: sage(p, g, "lstm", weighted=True),
+    needs={"": "dgl.nn.pytorch.SAGEConv.forward(edge_weight)"},
     bipartite=True,
     where=lambda case: not case.is_hub,  # Slow: one step for each edge.
     exempt={"reorder": "An LSTM reads the neighbours in the order of their edges."},
@@ -142,12 +150,13 @@ def gin(p, g, aggregator_type="sum", linear=True, init_eps=0, learn_eps=False, w
 GINConv = Entry(
     "dgl.nn.pytorch.GINConv",
     make=make_gin,
-    call=lambda conv, g, weighted=False: conv(g.dgl, g.feat, edge_weight=g.w if weighted else None),
+    call=lambda conv, g, weighted=False: conv(g.dgl, g.feat, **weights(g, weighted)),
     reference=gin,
     options=[
         {"aggregator_type": "max", "init_eps": 0.5, "linear": False},
         {"aggregator_type": "mean", "learn_eps": True, "weighted": True, "activation": "tanh"},
     ],
+    needs={"weighted": "dgl.nn.pytorch.GINConv.forward(edge_weight)"},
     local=True,
     bipartite=True,
     meets=[*MEAN_OF_NOTHING, *max_backward("max_gradient_without_edges", aggregates_by("max"))],
@@ -185,5 +194,5 @@ EdgeConv = Entry(
     options=each(batch_norm=[True]),
     local=True,
     bipartite=True,
-    meets=max_backward("max_backward_without_edges"),
+    meets=[*max_backward("max_backward_without_edges"), Meets("edge_conv_phi_on_source", checks=["value"])],
 )

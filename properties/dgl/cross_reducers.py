@@ -11,8 +11,11 @@ from properties.dgl._contents import (
     of_relation,
     one_destination,
     typed_featured,
+    without_messages,
 )
 from properties.dgl._relations import built_in, by_type, lacks_a_relation, may_lack_a_relation
+
+MEETS = without_messages((lacks_a_relation, ()), (may_lack_a_relation, ["batch"]))
 
 
 def one_relation_at_a_time(g):

@@ -6,9 +6,11 @@ import torch
 from dgl.nn import pytorch as nn
 
 from gnnrepro.harness.table import WIDTH, Entry, Meets, dense, each
+from properties.dgl._contents import NO_MESSAGES
 from properties.dgl._layers import (
     AUTOCAST,
     MEAN_OF_NOTHING,
+    MIXED_DTYPES,
     aggregates_by,
     applied,
     batch_norm,
@@ -17,7 +19,7 @@ from properties.dgl._layers import (
     max_backward,
 )
 
-MEETS = [AUTOCAST]
+MEETS = [AUTOCAST, *NO_MESSAGES]
 takes_the_max = aggregates_by("max")
 REDUCERS = [*MEAN_OF_NOTHING, *max_backward("max_backward_without_edges", takes_the_max)]
 
@@ -46,7 +48,7 @@ NNConv = Entry(
     ],
     local=True,
     bipartite=True,
-    meets=[*REDUCERS, Meets("nn_conv_max", when=takes_the_max, checks=["value"])],
+    meets=[*REDUCERS, MIXED_DTYPES, Meets("nn_conv_max", when=takes_the_max, checks=["value"])],
 )
 
 
@@ -94,6 +96,7 @@ CFConv = Entry(
     make=lambda: nn.CFConv(WIDTH, WIDTH, 4, 2),
     call=lambda conv, g: conv(g.dgl, g.feat, g.e),
     reference=cf_conv,
+    needs={"": "dgl>=0.6"},  # Before, it took neither a block nor a pair of features.
     local=True,
     bipartite=True,
 )

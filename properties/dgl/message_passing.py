@@ -8,7 +8,7 @@ import dgl.function as fn
 import torch
 
 from gnnrepro.harness.table import WIDTH, Entry, Meets, dense, each
-from properties.dgl._contents import MAX_WITHOUT_EDGES, is_plain, one_destination
+from properties.dgl._contents import MAX_WITHOUT_EDGES, NO_MESSAGES, is_plain, one_destination
 
 OPERATIONS = {
     "add": operator.add,
@@ -96,7 +96,7 @@ update_all = Entry(
     options=each(reduce=REDUCERS[1:]),
     local=True,
     bipartite=True,
-    meets=BY_REDUCER,
+    meets=[*BY_REDUCER, *NO_MESSAGES],
     where=lambda case: not case.is_hub,  # gspmm has it.
 )
 
@@ -164,7 +164,7 @@ gspmm_broadcast = Entry(
     only={"fp32": "gspmm checks the other precisions."},
     where=is_plain,
     bipartite=True,
-    meets=[MAX_WITHOUT_EDGES, *one_destination(bool)],
+    meets=[MAX_WITHOUT_EDGES, *one_destination(bool), Meets("max_scalar_backward")],
 )
 
 gsddmm_broadcast = Entry(

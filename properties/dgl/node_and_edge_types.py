@@ -86,6 +86,7 @@ to_heterogeneous = Entry(
         *filter(None, (of_relation(g, key) for key in RELATIONS)),
     ),
     only={"fp32": "Features are only copied."},
+    meets=[Meets("to_heterogeneous_shuffles_nodes", when=lambda case: case.num_nodes > 2)],
     **STRUCTURAL_WITH_EDGES,  # Edges give it its relations.
 )
 

@@ -130,6 +130,7 @@ def test_fanout_among_edges_that_are_not_excluded(cell):
 
 
 @only(cpu="Graphs are batched on a CPU.", fp32="Features are only copied.", full="It loads whole graphs.")
+@needs("dgl.dataloading.GraphDataLoader")
 def test_graph_loader(cell):
     graphs = [Graph(1 + place % 4, [(0, place % 4)] * (place % 3)) for place in range(23)]
     dataset = [

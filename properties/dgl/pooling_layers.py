@@ -111,6 +111,9 @@ Set2Set = Entry(
 )
 
 
+PADDING_NAN = Meets("set_transformer_padding_nan", when=lambda case: len(set(case.sizes)) > 1)
+
+
 def feed_forward(p, name, rows):
     return p.linear(f"{name}.ffn.3", p.linear(f"{name}.ffn.0", rows).relu())
 
@@ -143,6 +146,7 @@ SetTransformerEncoder = Entry(
     ),
     options=[{"block_type": "isab", "m": 2, "dropouth": 0.5, "dropouta": 0.5}, *each(n_layers=[2]), {"training": True}],
     where=no_hub,
+    meets=[PADDING_NAN],
 )
 
 

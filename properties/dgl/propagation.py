@@ -6,14 +6,11 @@ import torch
 from dgl.nn import pytorch as nn
 
 from gnnrepro.harness.table import WIDTH, Entry, Meets, dense
-from properties.dgl._layers import AUTOCAST, FLOAT32_NORM, applied, built, by_both_ends, by_in_degrees, dropped
+from properties.dgl._contents import NO_MESSAGES
+from properties.dgl._layers import AUTOCAST, FLOAT32_NORM, applied, built, by_both_ends, by_in_degrees, dropped, weights
 
-MEETS = [AUTOCAST, FLOAT32_NORM]
+MEETS = [AUTOCAST, FLOAT32_NORM, *NO_MESSAGES]
 WEIGHTED = {"weighted": "dgl>=0.8"}
-
-
-def weights(g, weighted):
-    return {"edge_weight": g.w} if weighted else {}
 
 
 def normalised(g, weighted):
@@ -74,7 +71,10 @@ APPNPConv = Entry(
     reference=appnp,
     options=[{"weighted": True, "edge_drop": 0.5}, {"edge_drop": 1.0, "training": True}],
     needs=WEIGHTED,
-    meets=[Meets("appnp_float32_ones", when=lambda case: not case.option("weighted"))],
+    meets=[
+        Meets("appnp_float32_ones", when=lambda case: not case.option("weighted")),
+        Meets("appnp_source_in_degree", when=lambda case: case.in_degrees != case.out_degrees, checks=["value"]),
+    ],
 )
 
 

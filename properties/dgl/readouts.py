@@ -8,17 +8,21 @@ from gnnrepro.harness.table.typed import RELATIONS, relation_of
 from properties.dgl._contents import (
     BY_ID,
     FULL_BATCH,
+    NO_MESSAGES,
     STRUCTURAL,
     at,
     between,
     contents,
     featured,
     flat,
+    last_segment_empty,
     of_relation,
     of_type,
     picked,
     typed_featured,
+    without_messages,
 )
+from properties.dgl._relations import lacks_a_relation
 
 MAX_TWICE = Meets("segment_max_second_derivative", checks=["second_derivative"])
 
@@ -83,6 +87,8 @@ readout_edges = Entry(
     meets=[
         MAX_TWICE,
         Meets("segment_mean_no_rows", when=lambda case: case.has_edgeless_part, checks=["value", "batch"]),
+        *NO_MESSAGES,
+        *last_segment_empty(lambda case: all(u < case.num_nodes - case.sizes[-1] for u, _ in case.edges)),
     ],
 )
 
@@ -173,7 +179,12 @@ readout_by_type = Entry(
     reference=read_out_by_type_right,
     only={"fp32": "readout_nodes checks the other precisions."},
     cases=[FULL_BATCH],
-    meets=[*meets_topk(lacks_a_type), Meets("segment_mean_no_rows", when=lacks_a_type)],
+    meets=[
+        *meets_topk(lacks_a_type),
+        Meets("segment_mean_no_rows", when=lacks_a_type),
+        *without_messages((lacks_a_type, ())),
+        *last_segment_empty(lacks_a_type),
+    ],
     **STRUCTURAL,
 )
 
@@ -204,7 +215,11 @@ batch = Entry(
     call=rebatched,
     reference=rebatched_right,
     only={"fp32": "Features are only copied."},
-    meets=[Meets("batch_after_int", checks=["int32"])],
+    meets=[
+        Meets("batch_after_int", checks=["int32"]),
+        Meets("batch_refuses_none"),
+        Meets("batch_drops_empty_fields", when=lambda case: not case.edges),
+    ],
     **STRUCTURAL,
 )
 
@@ -249,6 +264,7 @@ batch_relations = Entry(
     reference=typed_parts_right,
     options=each(sliced=[True]),
     needs={"sliced": "dgl.slice_batch"},
+    meets=[Meets("batch_drops_empty_fields", when=lacks_a_relation)],
     only={"fp32": "Features are only copied."},
     **STRUCTURAL,
 )

@@ -4,7 +4,7 @@ import dgl
 import torch
 
 from gnnrepro.harness.table import WIDTH, Entry, Meets, dense, each
-from properties.dgl._contents import BY_ID, at, ids, is_plain, some
+from properties.dgl._contents import BY_ID, NO_MESSAGES, at, ids, is_plain, last_segment_empty, some
 
 REDUCERS = ["sum", "mean", "max", "min"]
 SOFTMAX_BUGS = [
@@ -51,7 +51,7 @@ edge_softmax_eids = Entry(
     only={"fp32": "edge_softmax checks the other precisions."},
     where=is_plain,
     exempt=BY_ID,
-    meets=SOFTMAX_BUGS,
+    meets=[*SOFTMAX_BUGS, Meets("edge_softmax_refuses_eids")],
 )
 
 
@@ -65,6 +65,9 @@ def in_segments(g, function):
     return function(g.e[g.by_destination])[g.by_destination.argsort()]
 
 
+# Relabelling may bring any node to the end.
+EMPTY_SEGMENTS = [*NO_MESSAGES, *last_segment_empty(lambda case: 0 in case.in_degrees)]
+
 segment_reduce = Entry(
     "dgl.ops.segment_reduce",
     call=lambda g, reducer="sum": tuple(
@@ -76,6 +79,8 @@ segment_reduce = Entry(
     ),
     options=each(reducer=REDUCERS[1:]),
     meets=[
+        *EMPTY_SEGMENTS,
+        Meets("max_scalar_backward", when=lambda case: case.option("reducer") in REDUCERS[2:]),
         Meets("segment_mean_no_rows", when=lambda case: case.option("reducer") == "mean" and case.has_edgeless_part),
         Meets(
             "segment_max_second_derivative",
@@ -90,6 +95,7 @@ segment_softmax = Entry(
     call=lambda g: in_segments(g, lambda rows: dgl.ops.segment_softmax(lengths(g), rows)),
     reference=lambda g: dense.softmax(g.e, g.dst),
     rows="edges",
+    meets=EMPTY_SEGMENTS,
 )
 
 segment_mm = Entry(

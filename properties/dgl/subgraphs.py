@@ -36,7 +36,7 @@ def node_subgraphs(g):
 
 
 node_subgraph = Entry(
-    "dgl.node_subgraph",
+    "dgl.node_subgraph(store_ids)",
     call=node_subgraphs,
     reference=lambda g: (*2 * traced_right(g, some(g.num_nodes)), some(g.num_nodes), [1, 1]),
     only={"fp32": "Features are only copied."},

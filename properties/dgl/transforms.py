@@ -52,6 +52,7 @@ Compose = Entry(
     call=composed,
     reference=composed_right,
     only={"cpu": "ToSimple takes graphs on a CPU only.", "fp32": "Features are only copied and added."},
+    meets=[Meets("to_simple_int32_backward", checks=["int32"])],
     **STRUCTURAL,
 )
 

@@ -4,7 +4,18 @@ import dgl.function as fn
 import torch
 
 from gnnrepro.harness.table import WIDTH, Entry, Meets, dense, each
-from properties.dgl._contents import BY_ID, STRUCTURAL, STRUCTURAL_WITH_EDGES, at, featured, ids, is_plain, some
+from properties.dgl._contents import (
+    BY_ID,
+    NO_MESSAGES,
+    STRUCTURAL,
+    STRUCTURAL_WITH_EDGES,
+    at,
+    featured,
+    ids,
+    is_plain,
+    some,
+    without_messages,
+)
 
 
 def message(edges):
@@ -45,7 +56,7 @@ update_all_udf = Entry(
     bipartite=True,
     only={"fp32": "The arithmetic is torch's."},
     where=is_plain,
-    meets=[Meets("mean_no_edges_nan", when=lambda case: True)],
+    meets=[Meets("mean_no_edges_nan", when=lambda case: True), *NO_MESSAGES],
 )
 
 
@@ -71,6 +82,7 @@ udf_batches = Entry(
         dense.into_nodes(g, g.dst, "max", empty=7),
     ),
     only={"fp32": "Features are only copied."},
+    meets=[Meets("mailbox_order", when=lambda case: max(case.in_degrees) > 1)],
     **STRUCTURAL_WITH_EDGES,
 )
 
@@ -111,6 +123,7 @@ pull_push_send_and_recv = Entry(
     only={"fp32": "update_all checks the other precisions."},
     bipartite=True,
     meets=[
+        Meets("pull_unsorted_nodes", checks=["value"]),
         Meets("ops_max_infinity", when=pulls_an_unreached_node, checks=["value"]),
         Meets("max_backward_without_edges", when=pulls_an_unreached_node),
     ],
@@ -174,4 +187,5 @@ prop_nodes_and_edges = Entry(
     rows="all",
     where=is_plain,
     exempt=BY_ID,
+    meets=without_messages((lambda case: not any(case.in_degrees[::2]) or not any(case.in_degrees[1::2]), ["value"])),
 )

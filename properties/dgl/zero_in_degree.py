@@ -4,11 +4,12 @@ import dgl
 from dgl.nn import pytorch as nn
 
 from gnnrepro.harness import assert_equal, needs, only
+from gnnrepro.harness.probes import has_api
 
 # Each layer's arguments, and how many more inputs it takes: a row for each node or edge, of which there are as many.
 GUARDED = {
     "AGNNConv": ((), 0),
-    "DotGatConv": ((2, 2, 1), 0),
+    "DotGatConv": ((2, 2, 1) if has_api("dgl.nn.pytorch.DotGatConv(num_heads)") else (2, 2), 0),
     "EdgeConv": ((2, 2), 0),
     "EdgeGATConv": ((2, 2, 2, 1), 1),
     "GATConv": ((2, 2, 1), 0),

@@ -18,12 +18,18 @@ BUG = Bug(
         Raises("FileNotFoundError", r"DGL C\+\+ sparse library", on={"dgl": "==1.1.1", "torch": "<1.12 || >2.0.1"}),
         Raises("FileNotFoundError", r"DGL C\+\+ sparse library", on={"dgl": "==1.1.2", "torch": "<1.13 || >2.0.1"}),
         Raises("FileNotFoundError", r"DGL C\+\+ sparse library", on={"dgl": "==1.1.3", "torch": "<1.13 || >2.1.1"}),
+        Raises(
+            "FileNotFoundError",
+            r"libdgl_sparse_pytorch_[\d.]+post\d",
+            on={"dgl": ">=1.1", "torch": ""},
+            machine="a build of torch whose version has a .post suffix",
+        ),
     ],
     workaround="Build the matrix from g.edges() with torch.sparse_coo_tensor.",
     apis=["dgl.DGLGraph.adj(eweight_name)"],
     only={"fp32": "Only the structure is read."},
-    confirmed={"dgl": "1.1.0 1.1.3"},
-    clean={"dgl": "1.1.1 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "1.1.0 1.1.1 1.1.3"},
+    clean={"dgl": "2.0.0 2.1.0 2.3.0"},
 )
 
 REPORTED = Graph(4, [(0, 1), (1, 2), (2, 3)])

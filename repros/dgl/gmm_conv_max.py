@@ -12,10 +12,9 @@ from gnnrepro.harness import Graph, assert_close, on_dgl
 BUG = Bug(
     source="dmlc/dgl#4885",
     related=["dmlc/dgl#4903"],
-    symptoms=[WrongValue(on={"dgl": ">=0.6"})],
+    symptoms=[WrongValue(on={"dgl": ">=0.5"})],
     workaround="Add the kernels up on each edge, and reduce that with dgl.ops.copy_e_max.",
     apis=["dgl.nn.GMMConv(allow_zero_in_degree)"],
-    requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
     only={"fp32": "The order of the steps is wrong in any precision.", "full": "A block takes the same steps."},
     confirmed={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3 2.3.0"},
 )

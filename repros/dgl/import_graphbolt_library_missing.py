@@ -1,7 +1,8 @@
 """`import dgl` cannot find the GraphBolt library after torch is upgraded, even by a patch release.
 
 A build of DGL holds one such library for each release of torch on a fixed list, and from 2.1 loads it on import.
-Nothing in its requirements keeps torch on that list.
+Nothing in its requirements keeps torch on that list. A wheel from PyPI also misses a listed torch whose version has a
+`.post` suffix, as some of conda-forge's do.
 """
 
 from importlib.util import find_spec
@@ -19,6 +20,12 @@ BUG = Bug(
     symptoms=[
         Raises("FileNotFoundError", r"DGL C\+\+ graphbolt library", on={"dgl": "==2.1.0", "torch": "<2.0 || >2.2.1"}),
         Raises("FileNotFoundError", r"DGL C\+\+ graphbolt library", on={"dgl": ">=2.1,<2.4", "torch": ">=2.4"}),
+        Raises(
+            "FileNotFoundError",
+            r"libgraphbolt_pytorch_[\d.]+post\d",
+            on={"dgl": ">=2.1,<2.4", "torch": ">=2.0,<2.2.1"},
+            machine="a build of torch whose version has a .post suffix",
+        ),
     ],
     workaround="Install a torch that is named by a file in dgl/graphbolt: for DGL 2.1.0, one from 2.0.0 to 2.2.1.",
     requires={"dgl": ">=0.5"},
@@ -36,13 +43,20 @@ def edges_after_import():
 
 @BUG.xfail
 @meets("import_torchdata_datapipes")
+@meets("import_collections_mapping")
 def test_reported(cell):
     assert_equal(edges_after_import(), 1)
 
 
 @meets("import_torchdata_datapipes")
+@meets("import_collections_mapping")
 def test_workaround(cell):
     release = ".".join(torch.__version__.partition("+")[0].split(".")[:3])
     if not any(Path(find_spec("dgl").origin).parent.glob(f"graphbolt/*_pytorch_{release}.*")):
         raise NotRun("no file in dgl/graphbolt names this torch")
-    assert_equal(edges_after_import(), 1)
+    try:
+        assert_equal(edges_after_import(), 1)
+    except FileNotFoundError as error:
+        if ".post" in str(error):
+            raise NotRun("no file in dgl/graphbolt names this torch with its .post suffix") from None
+        raise

@@ -13,7 +13,7 @@ BUG = Bug(
     unreported=True,
     symptoms=[
         Raises("ValueError", r"unknown format", on={"dgl": ">=0.7"}),
-        Raises("DGLError", r"unsupported adjacency matrix format: csc", on={"dgl": ">=0.6,<0.7"}),
+        Raises("DGLError", r"unsupported adjacency matrix format: csc", on={"dgl": ">=0.5,<0.7"}),
     ],
     workaround='Pass g.formats("coo").',
     apis=["dgl.khop_graph", "dgl.khop_adj", "dgl.DGLGraph.formats"],

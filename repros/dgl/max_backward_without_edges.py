@@ -6,12 +6,12 @@ Every node's winning edge is then given as edge 0, and the gradient is scattered
 import dgl.function as fn
 
 from gnnrepro import Bug, Raises
-from gnnrepro.harness import Graph, assert_equal, on_dgl
+from gnnrepro.harness import Graph, assert_equal, meets, on_dgl
 
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
-    symptoms=[Raises("RuntimeError", r"index 0 is out of bounds for dimension \d with size 0", on={"dgl": ">=0.6"})],
+    symptoms=[Raises("RuntimeError", r"index 0 is out of bounds for dimension \d with size 0", on={"dgl": ">=0.5"})],
     workaround="Use the sum where there is no edge: both give zeros.",
     apis=["dgl.function.max", "dgl.ops.gspmm"],
     only={"fp32": "Precision plays no part."},
@@ -30,9 +30,11 @@ def gradient(cell, reduce):
 
 
 @BUG.xfail
+@meets("update_all_skips_edgeless")
 def test_reported(cell):
     assert_equal(gradient(cell, fn.max), [], "the gradient")
 
 
+@meets("update_all_skips_edgeless")
 def test_workaround(cell):
     assert_equal(gradient(cell, fn.sum), [], "the gradient")

@@ -8,11 +8,11 @@ import dgl
 import torch
 
 from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import assert_close
+from gnnrepro.harness import assert_close, needs
 
 BUG = Bug(
     source="pytorch/pytorch#129093",
-    symptoms=[WrongValue(on={"dgl": ">=0.6", "torch": ">=2.0,<2.6"}, cells=["cpu"])],
+    symptoms=[WrongValue(on={"dgl": ">=0.5", "torch": ">=2.0,<2.6"}, cells=["cpu"])],
     workaround="Multiply with apply_edges, and take the maximum of copy_e.",
     apis=["dgl.ops.u_mul_e_max"],
     only={"fp32": "Precision plays no part.", "sampled": "It takes a block."},
@@ -29,10 +29,12 @@ def gradient(cell, maximum):
 
 
 @BUG.xfail
+@needs("dgl.create_block")
 def test_reported(cell):
     assert_close(gradient(cell, dgl.ops.u_mul_e_max), [[2, 0], [0, 3]], cell, "the gradient")
 
 
+@needs("dgl.create_block")
 def test_workaround(cell):
     got = gradient(cell, lambda g, x, w: dgl.ops.copy_e_max(g, dgl.ops.u_mul_e(g, x, w)))
     assert_close(got, [[2, 0], [0, 3]], cell, "the gradient")

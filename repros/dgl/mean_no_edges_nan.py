@@ -1,6 +1,7 @@
 """The mean over neighbours is NaN on a graph or block without edges, so `SAGEConv` gives NaN too.
 
-The divisor is the degree, clamped between 1 and the number of edges. With no edges that is 0.
+The divisor is the degree, clamped between 1 and the number of edges. With no edges that is 0, since from torch
+1.8 the upper bound wins.
 """
 
 from statistics import mean
@@ -12,12 +13,15 @@ from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#2777",
-    symptoms=[WrongValue(on={"dgl": ">=0.5,<0.6.1"})],
+    symptoms=[WrongValue(on={"dgl": ">=0.5,<0.6.1", "torch": ">=1.8"})],
     workaround="Take the sum, and divide it by in_degrees().clamp(min=1).",
     apis=["dgl.ops.copy_u_mean"],
     fix="dmlc/dgl#2786",
-    confirmed={"dgl": "0.5.3 0.6.0"},
-    clean={"dgl": "0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={"dgl": "0.5.3 0.6.0", "torch": "1.8.1 1.10.2 1.12.1"},
+    clean={
+        "dgl": "0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0",
+        "torch": "1.6.0 1.7.1",
+    },
 )
 
 

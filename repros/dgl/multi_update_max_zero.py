@@ -9,7 +9,7 @@ import dgl.function as fn
 import torch
 
 from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_dgl
+from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, meets, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#3564",
@@ -37,7 +37,8 @@ def built_in(g):
 def padded(g):
     parts = [dgl.ops.copy_u_max(g[key], g.srcnodes[key[0]].data["x"]) for key in (AB, BB)]
     unreached = torch.stack([g.in_degrees(etype=key) == 0 for key in (AB, BB)])[..., None]
-    return {"b": torch.stack(parts).masked_fill(unreached, float("-inf")).max(0)[0].masked_fill(unreached.all(0), 0)}
+    largest = torch.max(*torch.stack(parts).masked_fill(unreached, float("-inf")))
+    return {"b": largest.masked_fill(unreached[0] & unreached[1], 0)}
 
 
 @BUG.xfail
@@ -46,12 +47,14 @@ def test_reported(cell):
 
 
 @BUG.xfail(when=lambda graph: min(map(min, graph.reduced(max)["b"])) < 0)
+@meets("multi_update_max_no_nodes")
 @given_hetero_graphs(REPORTED, where=lambda graph: graph.edges[AB] and graph.edges.get(BB))
 def test_any_graph(cell, graph):
     assert_close(on_dgl.per_node(built_in, graph, cell)["b"], graph.reduced(max)["b"], cell)
 
 
 @BUG.xfail("empty")
+@meets("multi_update_max_no_nodes")
 def test_relation_without_edges(cell):
     graph = HeteroGraph({"a": 1, "b": 1}, {AB: [(0, 0)], BB: []}, x={"a": [[-1]], "b": [[0]]})
     assert_close(on_dgl.per_node(built_in, graph, cell)["b"], [[-1]], cell)

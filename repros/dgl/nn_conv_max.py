@@ -14,7 +14,7 @@ BUG = Bug(
     source="Found by this suite",
     unreported=True,
     related=["dmlc/dgl#4885"],
-    symptoms=[WrongValue(on={"dgl": ">=0.6"})],
+    symptoms=[WrongValue(on={"dgl": ">=0.5"})],
     workaround="Multiply by each edge's matrix in a message function of your own, and reduce that with fn.max.",
     apis=["dgl.nn.NNConv"],
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.

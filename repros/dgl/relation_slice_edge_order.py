@@ -9,7 +9,7 @@ from gnnrepro.harness import HeteroGraph, assert_equal, on_dgl
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
-    symptoms=[WrongValue(on={"dgl": ">=0.6"})],
+    symptoms=[WrongValue(on={"dgl": ">=0.5"})],
     workaround='Slice g.formats("coo").',
     apis=["dgl.DGLGraph.formats"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},

@@ -15,7 +15,7 @@ BUG = Bug(
     source="Found by this suite",
     unreported=True,
     related=["dmlc/dgl#1863"],
-    symptoms=[WrongValue(on={"dgl": ">=0.6"}), WrongValue(on={"dgl": ">=0.8"}, label="relations")],
+    symptoms=[WrongValue(on={"dgl": ">=0.5.3"}), WrongValue(on={"dgl": ">=0.8"}, label="relations")],
     workaround="Take each graph's maximum with torch.",
     apis=["dgl.max_nodes", "dgl.ops.segment_reduce"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},

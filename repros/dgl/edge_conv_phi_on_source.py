@@ -1,0 +1,40 @@
+"""`EdgeConv` applies `phi` to the neighbour, though its formula applies it to the node itself.
+
+The message function reads the source's features for that term.
+"""
+
+import torch
+from dgl.nn import pytorch as nn
+
+from gnnrepro import Bug, WrongValue
+from gnnrepro.harness import Graph, assert_close, on_dgl
+
+BUG = Bug(
+    source="dmlc/dgl#2669",
+    symptoms=[WrongValue(on={"dgl": ">=0.4,<0.6"})],
+    workaround="Set the layer's phi to zero, and add a linear layer of the nodes' own features to its output.",
+    apis=["dgl.nn.pytorch.EdgeConv"],
+    fix="dmlc/dgl#2669",
+    only={"fp32": "The end is wrong in any precision.", "full": "A block takes the same steps."},
+    confirmed={"dgl": "0.5.3"},
+)
+
+GRAPH = Graph(2, [(0, 1), (1, 0)], x=[[1, 2], [4, 0]])
+
+
+def output(cell, phi):
+    """With theta at zero, only phi of the node itself is left."""
+    conv = cell.place(nn.EdgeConv(2, 2))
+    for weight in conv.parameters():
+        torch.nn.init.zeros_(weight)
+    conv.phi.weight.data.copy_(phi)
+    return conv(on_dgl.structure(GRAPH, cell.device), cell.tensor(GRAPH.x))
+
+
+@BUG.xfail
+def test_reported(cell):
+    assert_close(output(cell, torch.eye(2)), GRAPH.x, cell)
+
+
+def test_workaround(cell):
+    assert_close(output(cell, torch.zeros(2, 2)) + cell.tensor(GRAPH.x), GRAPH.x, cell)
