@@ -20,9 +20,15 @@ def either(*needs):
         raise NotRun("; or ".join(reasons))
 
 
-def needs_products():
-    """Until PyG 2.4, transforms multiplied sparse matrices with torch-sparse."""
-    either("torch-geometric>=2.4", "torch-sparse>=0")
+def needs_products(release="2.4"):
+    """Until this release of PyG, a transform multiplied sparse matrices with torch-sparse."""
+    either(f"torch-geometric>={release}", "torch-sparse>=0")
+
+
+def needs_entries(product, releases):
+    """These releases of PyG multiply CSR matrices, and torch 1 leaves an empty product as unset memory."""
+    if not product.any() and not why_absent("torch<2.0") and not why_absent(f"torch-geometric{releases}"):
+        raise NotRun("an empty product is undefined here: see empty_csr_product_unset")
 
 
 def small(case):

@@ -42,7 +42,11 @@ HeteroLinear = Entry(
     reference=lambda p, g: linear_by_type(p, g.x, g.node_labels(5)),
     options=[{"is_sorted": True, "ordered": True, "bias": False}, {"in_channels": -1}, {"fused": True}],
     needs={"fused": "pyg-lib>=0.1"},
-    meets=[Meets("hetero_linear_autocast")],
+    meets=[
+        Meets("hetero_linear_autocast"),
+        Meets("hetero_linear_returns_sorted_rows", when=lambda case: not case.option("ordered")),
+        Meets("hetero_linear_returns_sorted_rows", "lazy", when=lambda case: case.option("in_channels") == -1),
+    ],
 )
 
 
@@ -59,4 +63,5 @@ HeteroDictLinear = Entry(
         g.typed.node_type[:, None] == 0, p.linear("lins.a", g.x), p.linear("lins.b", g.x)
     ),
     options=[{"in_channels": {"b": -1, "a": WIDTH}, "bias": False}],
+    meets=[Meets("hetero_dict_linear_second_derivative", checks=["second_derivative"])],
 )

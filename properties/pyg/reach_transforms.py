@@ -1,5 +1,7 @@
 """PyG's transforms that keep or join nodes by what reaches them."""
 
+from itertools import compress
+
 import torch
 from torch_geometric import transforms
 
@@ -11,6 +13,7 @@ from properties.pyg._edge_lists import (
     checked_matrices,
     drawn,
     either,
+    needs_entries,
     needs_products,
     small,
     typed_data,
@@ -76,8 +79,15 @@ LargestConnectedComponents = Entry(
 PATHS = [[RELATIONS[1], RELATIONS[3]], [RELATIONS[3], RELATIONS[0], RELATIONS[2]]]
 
 
+def along_paths(steps):
+    return steps[3] @ steps[1], steps[2] @ steps[0] @ steps[3]
+
+
 def metapaths(g, **options):
-    needs_products()
+    needs_products("2.5")
+    steps = [dense.counts(compress(g.edges, (g.typed.edge_type == kind).tolist()), g.num_nodes) for kind in range(5)]
+    for product in along_paths(steps):
+        needs_entries(product, ">=2.5")
     data = typed_data(g)
     for key, values in g.typed.split_edges(g.w).items():
         data[key].edge_weight = values
@@ -92,7 +102,7 @@ def metapaths(g, **options):
 
 def right_metapaths(g, weighted=False, drop_orig_edge_types=False, keep_same_node_type=False):
     steps = [dense.adjacency(g, g.w * (g.typed.edge_type == kind)) for kind in range(5)]
-    walks = (steps[3] @ steps[1], steps[2] @ steps[0] @ steps[3])
+    walks = along_paths(steps)
     kept = 2 * keep_same_node_type if drop_orig_edge_types else 5
     return (*(torch.stack([(a > 0).double(), a][: 1 + weighted], 2) for a in walks), kept + 2)
 

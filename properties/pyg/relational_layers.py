@@ -75,7 +75,15 @@ RGCNConv = Entry(
     formats=["SparseTensor"],
     where=lambda case: not (case.destinations and case.option("ids")),
     needs={"fused": "pyg-lib>=0.1"},
-    meets=[Meets("rgcn_mean_across_relations", when=lambda case: case.option("fused") and not case.option("aggr"))],
+    meets=[
+        Meets("rgcn_mean_across_relations", when=lambda case: case.option("fused") and not case.option("aggr")),
+        Meets(
+            "rgcn_mean_across_relations",
+            "any size",
+            when=lambda case: case.option("aggr", "mean") == "mean",
+            checks=["value", "SparseTensor"],
+        ),
+    ],
 )
 
 FastRGCNConv = Entry(

@@ -4,11 +4,12 @@ import torch
 from torch_geometric import transforms
 
 from gnnrepro.harness.table import Entry, Meets, dense, each
-from properties.pyg._edge_lists import FIXED, drawn, needs_products, plain, small, with_edges
+from properties.pyg._edge_lists import FIXED, drawn, needs_entries, needs_products, plain, small, with_edges
 
 
 def walks(g, weighted=False):
     needs_products()
+    needs_entries(dense.counts(g.edges, g.num_nodes).matrix_power(3), "==2.4.*")
     named = transforms.AddRandomWalkPE(3)(plain(g, weighted)).random_walk_pe
     return named, transforms.AddRandomWalkPE(3, attr_name=None)(plain(g, weighted)).x
 

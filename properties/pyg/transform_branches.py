@@ -53,7 +53,7 @@ def test_diffusion_keeps_the_largest(cell):
 @needs("torch_geometric.transforms.AddRandomMetaPaths")
 @only(cpu="Data is prepared before it is moved.", fp32="Ids are drawn.", full="It takes a graph.")
 def test_sampled_metapaths(cell):
-    needs_products()
+    needs_products("2.5")
     options = {"drop_orig_edge_types": True, "drop_unconnected_node_types": True}
     steps = [transforms.AddRandomMetaPaths([[THERE, BACK]], walks_per_node=60, **options)]
     for step in (*steps, transforms.AddMetaPaths([[THERE, BACK]], max_sample=2, **options)):

@@ -20,6 +20,11 @@ BUG = Bug(
             on={"torch-geometric": ">=2.4"},
         ),
         Raises("RuntimeError", r"indices expected sparse coordinate tensor layout", on={"torch-geometric": ">=2.4"}),
+        Raises(
+            "NotImplementedError",
+            r"'aten::indices' with arguments from the 'SparseCsr",
+            on={"torch-geometric": ">=2.4", "torch": "<2.0"},
+        ),
     ],
     workaround="Detach the weights that it returns.",
     apis=["torch_geometric.nn.ASAPooling", "torch_geometric.nn.pool.select.SelectTopK"],

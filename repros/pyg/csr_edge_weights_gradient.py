@@ -1,6 +1,6 @@
-"""Before torch 2.1, learned edge weights in a CSR matrix get no gradient in `GCNConv`, and break other layers.
+"""Before torch 2.3, learned edge weights in a CSR matrix break backward, or get no gradient in `GCNConv`.
 
-torch cannot differentiate through the making of a CSR matrix from its values, nor through reading them back.
+torch cannot differentiate through reading a CSR matrix's values, nor, before 2.1, through making one from them.
 """
 
 import torch
@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[
         WrongValue(on={"torch-geometric": ">=2.3", "torch": "<2.1"}),
         Raises("RuntimeError", r"isDifferentiableType", on={"torch-geometric": "==2.3.*", "torch": "<2.0"}),
+        Raises("RuntimeError", r"expected sparse coordinate", on={"torch-geometric": ">=2.3", "torch": ">=2.1,<2.3"}),
         Raises(
             "RuntimeError",
             r"isDifferentiableType",
@@ -25,7 +26,7 @@ BUG = Bug(
         Raises(
             "RuntimeError",
             r"expected sparse coordinate tensor layout",
-            on={"torch-geometric": ">=2.3", "torch": "<2.1"},
+            on={"torch-geometric": ">=2.3", "torch": "<2.3"},
             label="raises",
         ),
         Raises(
@@ -35,11 +36,17 @@ BUG = Bug(
             label="raises",
         ),
         WrongValue(on={"torch-geometric": ">=2.3", "torch": "<1.12"}, label="product"),
+        Raises(
+            "RuntimeError",
+            r"derivative for aten::to_sparse_csr is not implemented",
+            on={"torch-geometric": ">=2.3", "torch": ">=1.12,<2.0"},
+            label="product",
+        ),
     ],
     workaround="Pass `edge_index` and the weights apart.",
     apis=["torch_geometric.nn.GCNConv", "torch_geometric.utils.to_torch_csr_tensor"],
-    confirmed={"torch-geometric": "2.3.0 2.3.1 2.4.0 2.5.3 2.6.1 2.8.1", "torch": "1.12.1 1.13.1 2.0.1"},
-    clean={"torch": "2.3.1 2.7.1 2.15.0"},
+    confirmed={"torch-geometric": "2.3.0 2.3.1 2.4.0 2.5.3 2.6.1 2.8.1", "torch": "1.12.1 1.13.1 2.0.1 2.1.2 2.2.1"},
+    clean={"torch": "2.3.1 2.4.1 2.7.1 2.15.0"},
     only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
 )
 
