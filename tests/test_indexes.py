@@ -125,9 +125,17 @@ def test_a_stack_of_the_matrix_takes_only_pips_mirror(pip_conf, index, tmp_path)
     assert "torch==3.0" in builder.build("s", recipe)[1].pip
 
 
-def test_a_broken_pip_conf_is_named_without_its_password(built, pip_conf):
-    pip_conf("a = b\n\nme-secret")
-    with pytest.raises(BadInput, match=r"pip\.conf, line 9") as refusal:
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a = b\n\nme-secret", ", line 9"),
+        ('index-url = "file:///secret"', ": .*quotes"),
+        ("index-url = /secret # a", ": .*comment"),
+    ],
+)
+def test_a_broken_pip_conf_is_named_without_its_password(built, pip_conf, text, cause):
+    pip_conf(text)
+    with pytest.raises(BadInput, match=rf"pip\.conf{cause}") as refusal:
         built("torch")
     assert "secret" not in str(refusal.value)
 

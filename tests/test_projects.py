@@ -191,3 +191,10 @@ def test_a_lock_that_cannot_be_read_exits_with_2(tmp_path, capsys, lock, command
     (tmp_path / lock).write_text(text)
     assert main([command, str(tmp_path)]) == 2
     assert f"{lock}: " in capsys.readouterr().err
+
+
+def test_a_lock_that_only_uv_cannot_read_is_bad_input(folder):
+    (folder / "pyproject.toml").write_text(HEAD)
+    (folder / "uv.lock").write_text("[" + "a." * 500 + "b]")
+    with pytest.raises(BadInput, match=r"uv\.lock"):
+        installed(folder)

@@ -70,9 +70,9 @@ def options_of_pip(prefix: Path | None = None) -> list[str]:
     if links(options_of_uv(), MAIN):
         return []
     settings = pip_settings(prefix)
-    named = [
-        (kind, located(link, Path.cwd())) for kind in (MAIN, EXTRA, PAGE) for link in settings.get(kind[2:], "").split()
-    ]
+    listed = [(kind, link) for kind in (EXTRA, PAGE) for link in settings.get(kind[2:], "").split()]
+    main = [(MAIN, settings["index-url"].strip())] if "index-url" in settings else []
+    named = [(kind, located(link, Path.cwd())) for kind, link in [*main, *listed]]
     # pip only warns of a folder that is not there.
     options = [f"{kind} {link}" for kind, link in named if kind == MAIN or not _is_missing(link)]
     return [*options, NO_INDEX] if settings.get("no-index", "").lower() in ("1", "true", "yes", "on") else options

@@ -2,6 +2,7 @@
 
 import configparser
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -24,7 +25,12 @@ def pip_settings(prefix: Path | None = None) -> dict[str, str]:
             line = getattr(error, "lineno", None) or getattr(error, "errors", [[1]])[0][0]
             raise BadInput(f"{path}, line {line}: pip needs a [section], then each `name = value` once") from None
         for section in filter(parser.has_section, sections):
-            sections[section] |= {_normal(name): value for name, value in parser.items(section)}
+            found = {_normal(name): value for name, value in parser.items(section)}
+            if re.search(r"""^["']|\s[#;]""", found.get("index-url", "")):
+                raise BadInput(
+                    f"{path}: pip takes quotes or a comment as part of the link in `index-url`. Remove them."
+                )
+            sections[section] |= found
     variables = {_normal(name[4:]): value for name, value in os.environ.items() if name.startswith("PIP_")}
     return {name: value for layer in (*sections.values(), variables) for name, value in layer.items() if value}
 

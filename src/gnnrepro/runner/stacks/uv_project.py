@@ -55,7 +55,7 @@ class UvProject:
             return
         if re.search("needs to be updated|No solution found", str(last)) and "Failed to build" not in str(last):
             raise BadInput(f"{self.folder / 'uv.lock'}: is stale: it does not match pyproject.toml. Run `uv lock`.")
-        raise last
+        raise BadInput(str(last)) if re.search(r"Failed to parse:? `", str(last)) else last
 
     def libraries(self, flags: Sequence[str]) -> dict[str, set[str]] | None:
         """The versions of each library that these parts install, or None if the parts exclude each other."""
