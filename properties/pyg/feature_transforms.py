@@ -141,6 +141,7 @@ FeaturePropagation = Entry(
         Meets("feature_propagation_last_sources", when=lambda case: not case.is_undirected),
         Meets("csr_edge_weights_gradient", checks=["gradient", "second_derivative"]),
         Meets("sparse_values_second_derivative", checks=["second_derivative"]),
+        Meets("sparse_tensor_second_derivative", checks=["second_derivative"]),  # Its matrix in PyG 2.2.
     ],
     cases=[Case(2, [(0, 1), (1, 0)])],  # The directed graphs raise before any derivative is tried.
     where=small,

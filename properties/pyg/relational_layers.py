@@ -224,6 +224,7 @@ HEATConv = Entry(
     local=True,
     meets=[
         Meets("hetero_linear_autocast"),
+        Meets("hetero_linear_returns_sorted_rows", when=lambda case: case.num_nodes > 1),
         Meets("embedding_empty_second_derivative", when=lambda case: not case.edges, checks=["second_derivative"]),
     ],
 )

@@ -10,8 +10,7 @@ from gnnrepro import Bug, Raises, WrongValue
 from gnnrepro.harness import assert_close, assert_equal
 
 BUG = Bug(
-    source="Found by this suite",
-    unreported=True,
+    source="pyg-team/pytorch_geometric#6198",
     symptoms=[
         WrongValue(on={"torch-geometric": "==2.2.*", "pyg-lib": ""}),
         Raises(
@@ -20,7 +19,7 @@ BUG = Bug(
     ],
     workaround="Give it its input width, sort the rows by type yourself, and put them back.",
     apis=["torch_geometric.nn.HeteroLinear"],
-    fix="PyG 2.3.0",
+    fix="pyg-team/pytorch_geometric#6198, in 2.3.0",
     requires={"torch-geometric": ">=2.2"},  # Until then a CPU never took this path.
     confirmed={"torch-geometric": "2.2.0", "pyg-lib": "0.4.0"},
     clean={"torch-geometric": "2.3.0 2.3.1 2.7.0"},

@@ -31,7 +31,8 @@ def chosen(graph, cell, prepare):
     def layer(data):
         choice = (data.x[:, :1].float() < 0).long()
         index = choice.t().unsqueeze(2).expand(-1, -1, 2)
-        return torch.stack([data.x, -data.x]).gather(0, prepare(index))[0]
+        negated = (-data.x.float()).to(data.x.dtype)
+        return torch.stack([data.x, negated]).gather(0, prepare(index))[0]
 
     return on_pyg.per_node_in_torch(layer, graph, cell)
 
