@@ -120,6 +120,7 @@ to_torch_sparse_tensors = Entry(
     bipartite=True,
     constant=["w"],
     where=small,
+    needs={"": "torch.sparse_csc"},
     only={"fp32": "`scatter` has an entry, and otherwise values are only moved."},
 )
 

@@ -86,7 +86,7 @@ MessagePassing_edge_updater = Entry(
     options=[{"hooks": True}, {"hooks": True, "generic": True}, REVERSED, {"generic": True, **REVERSED}],
     rows="edges",
     bipartite=True,
-    meets=SWAPPED,
+    meets=[*SWAPPED, Meets("reversed_flow_ignores_sides", when=lambda case: case.destinations and case.option("flow"))],
 )
 
 

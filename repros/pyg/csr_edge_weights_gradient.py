@@ -37,6 +37,12 @@ BUG = Bug(
         ),
         WrongValue(on={"torch-geometric": ">=2.3", "torch": "<1.12"}, label="product"),
         Raises(
+            "NotImplementedError",
+            r"'aten::as_strided' with arguments from the 'SparseCsr",
+            on={"torch-geometric": ">=2.3", "torch": "<1.11"},
+            label="product",
+        ),
+        Raises(
             "RuntimeError",
             r"derivative for aten::to_sparse_csr is not implemented",
             on={"torch-geometric": ">=2.3", "torch": ">=1.12,<2.0"},

@@ -28,4 +28,4 @@ def test_reported(cell):
 
 
 def test_workaround(cell):
-    assert_equal(ranks(cell.tensor([5, 5, 5, 5]).argsort(stable=True).argsort(), cell), [0, 0, 1, 1])
+    assert_equal(ranks(cell.tensor([5, 5, 5, 5]).sort(stable=True)[1].argsort(), cell), [0, 0, 1, 1])

@@ -6,7 +6,7 @@ It takes any tensor that is as long as the list of edges for an edge attribute. 
 from torch_geometric.transforms import ToUndirected
 
 from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
+from gnnrepro.harness import Graph, assert_close, given_graphs, meets, on_pyg
 
 BUG = Bug(
     source="pyg-team/pytorch_geometric#9912",
@@ -40,6 +40,7 @@ def test_any_graph(cell, graph):
     assert_close(undirected_label(graph, cell), [7], cell, "the label")
 
 
+@meets("to_undirected_two_edges_unreversed", "one type", when=lambda graph: len(graph.edges) == 2)
 @given_graphs(where=lambda graph: graph.edges)
 def test_workaround(cell, graph):
     data = labelled(ToUndirected()(on_pyg.structure(graph).to(cell.device)), cell)
