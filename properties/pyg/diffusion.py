@@ -117,7 +117,7 @@ APPNP = Entry(
     ],
     formats=MATRICES,
     where=cache_fits,
-    meets=[*loop_bugs(), CHANGED_MATRIX],
+    meets=[*loop_bugs(), CHANGED_MATRIX, CHANGED_MATRIX._replace(label="", when=lambda case: case.option("training"))],
     needs={"normalize": "torch-geometric>=2.3"},  # It once needed weights for that.
 )
 

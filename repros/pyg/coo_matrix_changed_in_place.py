@@ -17,7 +17,7 @@ BUG = Bug(
     symptoms=[
         Raises(
             "RuntimeError",
-            r"modified by an inplace operation: \[torch\.(cuda\.)?LongTensor",
+            r"modified by an inplace operation: \[torch\.(cuda\.)?(LongTensor|sparse\.)",
             on={"torch-geometric": ">=2.5"},
         ),
         Raises(
