@@ -23,15 +23,16 @@ def cuda_autocast(cell: Cell) -> Iterator[None]:
         yield
         return
 
-    def copy(value: Any, dtype: Any) -> Any:
+    def copy(value: Any, *how: Any) -> Any:
         if isinstance(value, torch.Tensor):
             return value.clone() if value.is_floating_point() else value
         if isinstance(value, dict):
-            return {key: copy(item, dtype) for key, item in value.items()}
-        return type(value)(copy(item, dtype) for item in value) if isinstance(value, (list, tuple)) else value
+            return {key: copy(item) for key, item in value.items()}
+        return type(value)(copy(item) for item in value) if isinstance(value, (list, tuple)) else value
 
     before = torch.is_autocast_enabled()
-    with mock.patch.object(torch.cuda.amp.autocast_mode, "_cast", copy):
+    amp = torch.amp if hasattr(getattr(torch, "amp", None), "custom_fwd") else torch.cuda.amp  # It moved in torch 2.4.
+    with mock.patch.object(amp.autocast_mode, "_cast", copy):
         torch.set_autocast_enabled(True)
         try:
             yield
