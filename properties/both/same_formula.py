@@ -59,6 +59,7 @@ SAGEConv = Entry(
     make=lambda: nn.SAGEConv(WIDTH, 4, "mean"),
     call=lambda conv, g: conv(g.dgl, g.feat),
     reference=sage,
+    meets=[Meets("mean_no_edges_nan", when=lambda case: not case.edges)],
     bipartite=True,
     where=small,
     exempt=VALUES_ALONE,
@@ -72,7 +73,8 @@ def attended(layer, weights, g):
 
 
 def gat(p, g):
-    weights = {**p, **renamed(p, lin="fc", lin_src="fc", lin_dst="fc"), "att_src": p["attn_l"], "att_dst": p["attn_r"]}
+    weights = {"bias": torch.zeros(8), **p, **renamed(p, lin="fc", lin_src="fc", lin_dst="fc", lin_l="fc", lin_r="fc")}
+    weights.update(att_src=p["attn_l"], att_dst=p["attn_r"], att_l=p["attn_l"], att_r=p["attn_r"])
     return attended(pyg.GATConv(WIDTH, 4, 2, add_self_loops=False), weights, g)
 
 
@@ -153,9 +155,12 @@ APPNPConv = Entry(
 
 
 def by_hop(layer, p, name):
-    """DGL has one weight for all hops, and PyG one for each."""
-    weights = {f"lins.{hop}.weight": weight for hop, weight in enumerate(p[f"{name}.weight"].split(WIDTH, 1))}
-    return loaded(layer, {**weights, "bias": p[f"{name}.bias"]})
+    """DGL has one weight for all hops. PyG has one for each, in some releases with a bias, and in 1.7 stacked."""
+    bias, hops = p[f"{name}.bias"], p[f"{name}.weight"].split(WIDTH, 1)
+    weights = {**renamed(p, lin=name), "weight": torch.stack(hops).transpose(1, 2), "bias": bias}
+    for hop, weight in enumerate(hops):
+        weights.update({f"lins.{hop}.weight": weight, f"lins.{hop}.bias": bias / len(hops)})
+    return loaded(layer, weights)
 
 
 TAGConv = Entry(
@@ -180,7 +185,8 @@ ChebConv = Entry(
 
 
 def nn_conv(p, g, aggregator_type="sum"):
-    layer = pyg.NNConv(WIDTH, 2, torch.nn.Linear(WIDTH, 2 * WIDTH), aggr=aggregator_type, root_weight=False)
+    aggr = aggregator_type.replace("sum", "add")  # The name that every release takes.
+    layer = pyg.NNConv(WIDTH, 2, torch.nn.Linear(WIDTH, 2 * WIDTH), aggr=aggr, root_weight=False)
     return loaded(layer, {**p, **renamed(p, nn="edge_func")})(g.x, g.edge_index, g.e)
 
 

@@ -30,6 +30,11 @@ NO_MESSAGES = without_messages(
     (lambda case: case.has_edgeless_part, ["batch"]),
     (lambda case: 0 in case.in_degrees, ["sampled"]),
 )
+MAX_TWICE = [
+    Meets("segment_max_second_derivative", checks=["second_derivative"]),
+    # Before DGL 0.5.3, a readout passes messages to one destination for each graph.
+    Meets("max_gradient_one_destination", when=lambda case: len(case.sizes) == 1, checks=["second_derivative"]),
+]
 # Every relation has edges in each of its two graphs.
 _FULL = [(0, 2), (0, 1), (2, 3), (2, 1), (1, 0), (3, 1), (3, 0), (2, 0)]
 FULL_BATCH = Case(8, [*_FULL, *((u + 4, v + 4) for u, v in _FULL)], parts=[4, 4])

@@ -4,6 +4,7 @@ import torch
 from dgl.nn import pytorch as nn
 
 from gnnrepro.harness.table import WIDTH, Entry, Meets, dense, each
+from properties.dgl._contents import MAX_TWICE
 from properties.dgl._layers import layer_norm, lstm_step
 
 
@@ -41,7 +42,7 @@ MaxPooling = Entry(
     reference=lambda p, g: dense.into_graphs(g, g.x, "max"),
     rows="graphs",
     where=no_hub,
-    meets=[Meets("segment_max_second_derivative", checks=["second_derivative"])],
+    meets=MAX_TWICE,
 )
 
 WeightAndSum = Entry(

@@ -8,6 +8,7 @@ from gnnrepro.harness.table.typed import RELATIONS, relation_of
 from properties.dgl._contents import (
     BY_ID,
     FULL_BATCH,
+    MAX_TWICE,
     NO_MESSAGES,
     STRUCTURAL,
     at,
@@ -23,8 +24,6 @@ from properties.dgl._contents import (
     without_messages,
 )
 from properties.dgl._relations import lacks_a_relation
-
-MAX_TWICE = Meets("segment_max_second_derivative", checks=["second_derivative"])
 
 
 def meets_topk(when):
@@ -68,7 +67,7 @@ readout_nodes = Entry(
     reference=lambda g: read_out_right(g, "nodes"),
     rows=["graphs", "nodes", "nodes"],
     where=lambda case: not case.is_hub,
-    meets=[MAX_TWICE],
+    meets=MAX_TWICE,
 )
 
 readout_edges = Entry(
@@ -85,7 +84,7 @@ readout_edges = Entry(
     rows=["graphs", "edges", "edges"],
     where=lambda case: not case.is_hub,  # segment_reduce has it.
     meets=[
-        MAX_TWICE,
+        *MAX_TWICE,
         Meets("segment_mean_no_rows", when=lambda case: case.has_edgeless_part, checks=["value", "batch"]),
         *NO_MESSAGES,
         *last_segment_empty(lambda case: all(u < case.num_nodes - case.sizes[-1] for u, _ in case.edges)),

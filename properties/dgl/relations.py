@@ -138,6 +138,7 @@ scalars_over_relations = Entry(
         *EMPTY_RELATION,
         Meets("edge_softmax_hetero"),
         Meets("hetero_scalar_edge_backward"),
+        Meets("hetero_scalar_wrong_operand", when=lambda case: case.edges),
         Meets("edge_softmax_second_derivative", checks=["second_derivative"]),
     ],
 )

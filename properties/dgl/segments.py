@@ -4,7 +4,7 @@ import dgl
 import torch
 
 from gnnrepro.harness.table import WIDTH, Entry, Meets, dense, each
-from properties.dgl._contents import BY_ID, NO_MESSAGES, at, ids, is_plain, last_segment_empty, some
+from properties.dgl._contents import BY_ID, at, ids, is_plain, some
 
 REDUCERS = ["sum", "mean", "max", "min"]
 SOFTMAX_BUGS = [
@@ -66,7 +66,7 @@ def in_segments(g, function):
 
 
 # Relabelling may bring any node to the end.
-EMPTY_SEGMENTS = [*NO_MESSAGES, *last_segment_empty(lambda case: 0 in case.in_degrees)]
+EMPTY_SEGMENTS = Meets("segment_sum_last_empty", when=lambda case: 0 in case.in_degrees)
 
 segment_reduce = Entry(
     "dgl.ops.segment_reduce",
@@ -79,8 +79,7 @@ segment_reduce = Entry(
     ),
     options=each(reducer=REDUCERS[1:]),
     meets=[
-        *EMPTY_SEGMENTS,
-        Meets("max_scalar_backward", when=lambda case: case.option("reducer") in REDUCERS[2:]),
+        EMPTY_SEGMENTS,
         Meets("segment_mean_no_rows", when=lambda case: case.option("reducer") == "mean" and case.has_edgeless_part),
         Meets(
             "segment_max_second_derivative",
@@ -95,7 +94,7 @@ segment_softmax = Entry(
     call=lambda g: in_segments(g, lambda rows: dgl.ops.segment_softmax(lengths(g), rows)),
     reference=lambda g: dense.softmax(g.e, g.dst),
     rows="edges",
-    meets=EMPTY_SEGMENTS,
+    meets=[EMPTY_SEGMENTS],
 )
 
 segment_mm = Entry(

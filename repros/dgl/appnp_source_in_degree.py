@@ -15,7 +15,8 @@ BUG = Bug(
     apis=["dgl.nn.pytorch.APPNPConv"],
     fix="dmlc/dgl#2324",
     only={"fp32": "The degree is wrong in any precision.", "full": "It takes a whole graph."},
-    confirmed={"dgl": "0.5.0"},
+    confirmed={"dgl": "0.4 0.4.1 0.4.3.post2 0.5.0 0.5.1 0.5.2"},
+    clean={"dgl": "0.5.3 0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
 # Node 0 sends to all four, so its message is halved.

@@ -17,7 +17,8 @@ BUG = Bug(
     fix="dmlc/dgl#2527",
     requires={"dgl": ">=0.5"},  # Before, a graph without edges could hold no edge field.
     only={"fp32": "Nothing is computed.", "full": "It takes whole graphs."},
-    confirmed={"dgl": "0.5.3"},
+    confirmed={"dgl": "0.5.0 0.5.1 0.5.2 0.5.3"},
+    clean={"dgl": "0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
 

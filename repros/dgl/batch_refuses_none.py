@@ -16,7 +16,8 @@ BUG = Bug(
     apis=["dgl.batch(edata)"],
     fix="dmlc/dgl#2155",
     only={"fp32": "Nothing is computed.", "full": "It takes whole graphs."},
-    confirmed={"dgl": "0.5.0"},
+    confirmed={"dgl": "0.5.0 0.5.1"},
+    clean={"dgl": "0.5.2 0.5.3 0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
 

@@ -16,7 +16,8 @@ BUG = Bug(
     apis=["dgl.nn.pytorch.EdgeConv"],
     fix="dmlc/dgl#2669",
     only={"fp32": "The end is wrong in any precision.", "full": "A block takes the same steps."},
-    confirmed={"dgl": "0.5.3"},
+    confirmed={"dgl": "0.4 0.4.1 0.4.3.post2 0.5.0 0.5.1 0.5.2 0.5.3"},
+    clean={"dgl": "0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
 GRAPH = Graph(2, [(0, 1), (1, 0)], x=[[1, 2], [4, 0]])

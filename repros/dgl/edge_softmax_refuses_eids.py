@@ -15,7 +15,8 @@ BUG = Bug(
     apis=["dgl.ops.edge_softmax"],
     fix="dmlc/dgl#2160",
     only={"fp32": "It fails before it computes.", "full": "A block takes the same steps."},
-    confirmed={"dgl": "0.5.0"},
+    confirmed={"dgl": "0.5.0 0.5.1"},
+    clean={"dgl": "0.5.2 0.5.3 0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
 GRAPH, CHOSEN = Graph(3, [(0, 2), (1, 2), (2, 2)]), [0, 2]

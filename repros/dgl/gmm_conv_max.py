@@ -16,7 +16,9 @@ BUG = Bug(
     workaround="Add the kernels up on each edge, and reduce that with dgl.ops.copy_e_max.",
     apis=["dgl.nn.GMMConv(allow_zero_in_degree)"],
     only={"fp32": "The order of the steps is wrong in any precision.", "full": "A block takes the same steps."},
-    confirmed={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3 2.3.0"},
+    confirmed={
+        "dgl": "0.5.0 0.5.1 0.5.2 0.5.3 0.6.0 0.6.1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"
+    },
 )
 
 GRAPH = Graph(2, [(0, 0), (1, 0), (0, 1)], x=[[1, 0], [0, 1]])

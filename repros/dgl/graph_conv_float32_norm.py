@@ -12,14 +12,22 @@ from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 BUG = Bug(
     source="dmlc/dgl#4262",
     symptoms=[
-        Raises("RuntimeError", r"scalar type \w+ but|same dtype", on={"dgl": ">=0.5,<1.0"}, cells=["fp16", "bf16"])
+        Raises("RuntimeError", r"scalar type \w+ but|same dtype", on={"dgl": ">=0.5,<1.0"}, cells=["fp16", "bf16"]),
+        # Where a norm layer comes before the next weight.
+        Raises(
+            "RuntimeError",
+            r"mixed dtype \(CPU\): expect parameter",
+            on={"dgl": ">=0.7,<1.0"},
+            cells=["cpu-fp16", "cpu-bf16"],
+            through=["twirlsconv"],
+        ),
     ],
     workaround="Keep the layer in float32, and cast its input and output.",
     apis=["dgl.nn.GraphConv"],
     fix="dmlc/dgl#4829",
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
     confirmed={"dgl": "0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1"},
-    clean={"dgl": "1.1.1 1.1.3 2.0.0 2.1.0 2.3.0"},
+    clean={"dgl": "1.0.0 1.0.1 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

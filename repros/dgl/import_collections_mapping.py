@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_equal
+from gnnrepro.harness import assert_equal, meets
 
 BUG = Bug(
     source="dmlc/dgl#3861",
@@ -23,13 +23,14 @@ BUG = Bug(
     ],
     workaround="Set collections.Mapping = collections.abc.Mapping before the import, or install DGL 0.9.",
     fix="DGL 0.8.0.post2",
-    requires={"dgl": ">=0.5,<2.1"},  # Later ones have other reasons not to import.
+    requires={"dgl": ">=0.8,<1.0"},  # Others have other reasons not to import.
     only={"cpu": "An import uses no device.", "fp32": "Nothing is computed.", "full": "No graph is sampled."},
     confirmed={"dgl": "0.8.0.post1"},
 )
 
 
 @BUG.xfail
+@meets("import_torch_too_old")
 def test_reported(cell):
     import dgl
 

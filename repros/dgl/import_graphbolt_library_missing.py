@@ -44,12 +44,14 @@ def edges_after_import():
 @BUG.xfail
 @meets("import_torchdata_datapipes")
 @meets("import_collections_mapping")
+@meets("import_torch_too_old")
 def test_reported(cell):
     assert_equal(edges_after_import(), 1)
 
 
 @meets("import_torchdata_datapipes")
 @meets("import_collections_mapping")
+@meets("import_torch_too_old")
 def test_workaround(cell):
     release = ".".join(torch.__version__.partition("+")[0].split(".")[:3])
     if not any(Path(find_spec("dgl").origin).parent.glob(f"graphbolt/*_pytorch_{release}.*")):

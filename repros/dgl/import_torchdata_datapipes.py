@@ -30,12 +30,14 @@ def edges_after_import():
 @BUG.xfail
 @meets("import_graphbolt_library_missing")
 @meets("import_collections_mapping")
+@meets("import_torch_too_old")
 def test_reported(cell):
     assert_equal(edges_after_import(), 1)
 
 
 @meets("import_graphbolt_library_missing")
 @meets("import_collections_mapping")
+@meets("import_torch_too_old")
 @needs("torchdata.datapipes")
 def test_workaround(cell):
     assert_equal(edges_after_import(), 1)

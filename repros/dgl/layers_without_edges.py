@@ -34,7 +34,7 @@ BUG = Bug(
     apis=["dgl.nn.GatedGraphConv"],
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
     only={"fp32": "It fails before it computes.", "full": "These layers do not take blocks."},
-    confirmed={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3 2.3.0"},
+    confirmed={"dgl": "0.6.0 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

@@ -17,7 +17,8 @@ BUG = Bug(
     fix="dmlc/dgl#2176",
     requires={"dgl": ">=0.5"},  # Before, no order was promised.
     only={"fp32": "Features are only copied.", "full": "A block takes the same steps."},
-    confirmed={"dgl": "0.5.0"},
+    confirmed={"dgl": "0.5.0 0.5.1"},
+    clean={"dgl": "0.5.2 0.5.3 0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
 

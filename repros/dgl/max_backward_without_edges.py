@@ -15,7 +15,7 @@ BUG = Bug(
     workaround="Use the sum where there is no edge: both give zeros.",
     apis=["dgl.function.max", "dgl.ops.gspmm"],
     only={"fp32": "Precision plays no part."},
-    confirmed={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3 2.3.0"},
+    confirmed={"dgl": "0.6.0 0.6.1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

@@ -16,7 +16,7 @@ BUG = Bug(
     workaround="Multiply with apply_edges, and take the maximum of copy_e.",
     apis=["dgl.ops.u_mul_e_max"],
     only={"fp32": "Precision plays no part.", "sampled": "It takes a block."},
-    confirmed={"dgl": "1.0.4 1.1.3 2.3.0", "torch": "2.0.1 2.3.1"},
+    confirmed={"dgl": "0.6.1 0.9.1 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0", "torch": "2.0.1 2.3.1"},
     clean={"torch": "1.10.2"},
 )
 

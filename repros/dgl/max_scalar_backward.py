@@ -17,10 +17,11 @@ BUG = Bug(
     ],
     workaround="Give the features a second dimension of size 1.",
     apis=["dgl.ops.copy_u_max"],
-    affects=["dgl.ops.gspmm", "dgl.ops.segment_reduce", "dgl.DGLGraph.update_all"],
+    affects=["dgl.ops.gspmm", "dgl.DGLGraph.update_all"],
     fix="dmlc/dgl#2250",
     only={"fp32": "Precision plays no part.", "full": "A block takes the same steps."},
-    confirmed={"dgl": "0.5.0"},
+    confirmed={"dgl": "0.5.0 0.5.1 0.5.2"},
+    clean={"dgl": "0.5.3 0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
 

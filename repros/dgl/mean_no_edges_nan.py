@@ -17,7 +17,7 @@ BUG = Bug(
     workaround="Take the sum, and divide it by in_degrees().clamp(min=1).",
     apis=["dgl.ops.copy_u_mean"],
     fix="dmlc/dgl#2786",
-    confirmed={"dgl": "0.5.3 0.6.0", "torch": "1.8.1 1.10.2 1.12.1"},
+    confirmed={"dgl": "0.5.0 0.5.1 0.5.2 0.5.3 0.6.0", "torch": "1.8.1 1.10.2 1.12.1"},
     clean={
         "dgl": "0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0",
         "torch": "1.6.0 1.7.1",

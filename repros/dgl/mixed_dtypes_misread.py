@@ -20,7 +20,8 @@ BUG = Bug(
     apis=["dgl.ops.u_mul_e_sum"],
     affects=["dgl.ops.gspmm", "dgl.nn.pytorch.NNConv"],
     only={"cpu": "Only a CPU's kernels were read.", "full": "A block takes the same steps."},
-    confirmed={"dgl": "0.5.0"},
+    confirmed={"dgl": "0.5.0 0.5.1 0.5.2 0.5.3"},
+    clean={"dgl": "0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
 GRAPH = Graph(2, [(0, 1), (1, 0)], x=[[1], [2]])

@@ -22,7 +22,9 @@ BUG = Bug(
     apis=["dgl.DGLGraph.multi_update_all"],
     fix="dmlc/dgl#3581, where every relation has edges",
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
-    confirmed={"dgl": "0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
+    confirmed={
+        "dgl": "0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"
+    },
 )
 
 AB, BB = ("a", "s", "b"), ("b", "t", "b")

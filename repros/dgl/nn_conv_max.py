@@ -19,7 +19,7 @@ BUG = Bug(
     apis=["dgl.nn.NNConv"],
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
     only={"fp32": "The order of the steps is wrong in any precision."},
-    confirmed={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3 2.3.0"},
+    confirmed={"dgl": "0.6.0 0.6.1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

@@ -16,7 +16,8 @@ BUG = Bug(
     affects=["dgl.DGLGraph.pull", "dgl.DGLGraph.prop_nodes"],
     fix="dmlc/dgl#2497",
     only={"fp32": "Rows are only misplaced.", "full": "It takes a whole graph."},
-    confirmed={"dgl": "0.5.3"},
+    confirmed={"dgl": "0.5.0 0.5.1 0.5.2 0.5.3"},
+    clean={"dgl": "0.4 0.4.1 0.4.3.post2 0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
 

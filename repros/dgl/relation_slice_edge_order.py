@@ -13,7 +13,9 @@ BUG = Bug(
     workaround='Slice g.formats("coo").',
     apis=["dgl.DGLGraph.formats"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},
-    confirmed={"dgl": "0.6.0 0.9.0 2.3.0"},
+    confirmed={
+        "dgl": "0.5.0 0.5.1 0.5.2 0.5.3 0.6.0 0.6.1 0.9.0 0.9.1 1.0.0 1.0.1 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"
+    },
 )
 
 AS, AT = ("a", "s", "b"), ("a", "t", "b")

@@ -24,6 +24,7 @@ BUG = Bug(
     fix="dmlc/dgl#2962",
     only={"fp32": "It fails before it computes.", "sampled": "It takes a block."},
     confirmed={"dgl": "0.6.1"},
+    clean={"dgl": "0.5.0 0.5.1 0.5.2 0.5.3 0.6.0 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
 RING = Graph(4, [(0, 1), (1, 2), (2, 3), (3, 0)], x=[[0], [2], [4], [6]])

@@ -19,7 +19,7 @@ BUG = Bug(
     workaround="Take each graph's maximum with torch.",
     apis=["dgl.max_nodes", "dgl.ops.segment_reduce"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},
-    confirmed={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3 2.3.0"},
+    confirmed={"dgl": "0.5.3 0.6.0 0.6.1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 

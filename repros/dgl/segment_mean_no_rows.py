@@ -7,7 +7,7 @@ same line for the mean over neighbours.
 import dgl
 
 from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import Graph, assert_close, meets, on_dgl
+from gnnrepro.harness import Graph, assert_close, on_dgl
 
 BUG = Bug(
     source="Found by this suite",
@@ -17,18 +17,16 @@ BUG = Bug(
     apis=["dgl.mean_edges", "dgl.ops.segment_reduce"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},
     related=["dmlc/dgl#2777"],
-    confirmed={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3 2.3.0"},
+    confirmed={"dgl": "0.5.3 0.6.0 0.6.1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
     clean={"torch": "1.7.1"},
 )
 
 
 @BUG.xfail
-@meets("update_all_skips_edgeless")
 def test_reported(cell):
     assert_close(dgl.mean_edges(on_dgl.whole(Graph(1, []), cell), "w"), [0], cell)
 
 
-@meets("update_all_skips_edgeless")
 def test_workaround(cell):
     g = on_dgl.whole(Graph(1, []), cell)
     assert_close(dgl.sum_edges(g, "w") / g.batch_num_edges().clamp(min=1), [0], cell)

@@ -23,6 +23,7 @@ BUG = Bug(
         "full": "It takes no graph.",
     },
     confirmed={"dgl": "0.5.3"},
+    clean={"dgl": "0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
 

@@ -18,7 +18,8 @@ BUG = Bug(
     apis=["dgl.nn.pytorch.SetTransformerEncoder"],
     fix="dmlc/dgl#2658",
     only={"fp32": "It is NaN in any precision.", "full": "It takes a batch of whole graphs."},
-    confirmed={"dgl": "0.5.3"},
+    confirmed={"dgl": "0.4 0.4.1 0.4.3.post2 0.5.0 0.5.1 0.5.2 0.5.3"},
+    clean={"dgl": "0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
 

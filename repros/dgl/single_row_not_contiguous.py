@@ -18,6 +18,7 @@ BUG = Bug(
     everywhere=True,
     only={"fp32": "Nothing is computed.", "full": "A block takes the same steps."},
     confirmed={"dgl": "0.5.0"},
+    clean={"dgl": "0.5.1 0.5.2 0.5.3 0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
 

@@ -22,7 +22,8 @@ BUG = Bug(
     affects=["dgl"],
     fix="dmlc/dgl#2387",
     only={"fp32": "Nothing is computed.", "full": "A block takes the same steps."},
-    confirmed={"dgl": "0.5.3"},
+    confirmed={"dgl": "0.4 0.4.1 0.4.3.post2 0.5.0 0.5.1 0.5.2 0.5.3"},
+    clean={"dgl": "0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
 
