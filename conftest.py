@@ -13,7 +13,7 @@ if "gnnrepro" not in sys.modules:
     sys.modules["gnnrepro"] = importlib.util.module_from_spec(_spec)
     _spec.loader.exec_module(sys.modules["gnnrepro"])
 
-pytest_plugins = ["gnnrepro.harness.plugin"]
+pytest_plugins = ["gnnrepro.harness.in_pytest.plugin"]
 
 
 def pytest_configure(config):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from gnnrepro.harness.cases import Case
-from gnnrepro.harness.jobs import parse_input
+from gnnrepro.harness.in_worker.jobs import parse_input
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.findings import read_finding
 from gnnrepro.model.results import Result, StackInfo, read_run, write_run

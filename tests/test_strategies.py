@@ -5,7 +5,7 @@ from hypothesis import find, given, settings
 
 from gnnrepro.harness import Cell, Graph, HeteroGraph, assert_close
 from gnnrepro.harness.compare import WrongValueError
-from gnnrepro.harness.jobs import parse_input
+from gnnrepro.harness.in_worker.jobs import parse_input
 from gnnrepro.harness.strategies import CORNER_GRAPHS, graphs, hetero_graphs
 
 QUIET = settings(database=None, deadline=None, derandomize=True, max_examples=300)

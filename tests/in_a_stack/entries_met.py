@@ -2,7 +2,7 @@
 
 import json
 
-from gnnrepro.harness.jobs import load
+from gnnrepro.harness.in_worker.jobs import load
 from gnnrepro.model.catalogue import read_modules
 from gnnrepro.model.packages import framework_of
 from gnnrepro.model.suite import ROOT

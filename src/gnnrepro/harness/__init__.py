@@ -1,6 +1,6 @@
 """What a test is written with. All of this package runs inside a stack, on Python 3.7 and torch 1.0 too.
 
-The builders `on_dgl` and `on_pyg` are modules of this package.
+A report's author imports from the modules at this level, such as `on_dgl`, and from `table`.
 """
 
 from gnnrepro.harness.cell import Cell, Notice, NotRun, threads

@@ -80,7 +80,7 @@ def trace(apis: Sequence[str], stacks: Sequence[Stack]) -> Scope:
     asked = sorted({name for names in meanings.values() for name in names})
     called: dict[str, set[str]] = {}
     for stack in stacks:
-        command: list[str | Path] = [stack.python, PACKAGE / "harness" / "called_names.py", *asked]
+        command: list[str | Path] = [stack.python, PACKAGE / "harness" / "for_the_gate" / "called_names.py", *asked]
         env = stack_environment(stack) | {"DGLBACKEND": "pytorch"}
         printed = capture(command, f"{stack.name}: cannot find what --only calls", env=env)
         for api, names in json.loads(printed.splitlines()[-1]).items():

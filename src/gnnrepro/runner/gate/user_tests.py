@@ -78,7 +78,7 @@ def _run_once(
         write_json(
             plan, {"log": str(log), "wanted": None if wanted is None else own_ids(wanted), "done": own_ids(done)}
         )
-        shutil.copy(PACKAGE / "harness" / "user_tests_plugin.py", scratch / f"{_PLUGIN}.py")
+        shutil.copy(PACKAGE / "harness" / "for_the_gate" / "user_tests_plugin.py", scratch / f"{_PLUGIN}.py")
         # For `check_layer`, which the stack need not have installed.
         shutil.copytree(PACKAGE, scratch / "gnnrepro", ignore=shutil.ignore_patterns("runner", "suite", "__pycache__"))
         env = stack_environment(stack) | {"PYTHONPATH": name, "GNNREPRO_PLAN": str(plan)}

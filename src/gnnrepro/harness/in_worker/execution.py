@@ -8,14 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Callable
 
-from gnnrepro.harness import judging, probes
+from gnnrepro.harness import probes
 from gnnrepro.harness.cell import Cell, Notice, NotRun
 from gnnrepro.harness.compare import Comparisons
-from gnnrepro.harness.expectations import Expectation, expectations_of
-from gnnrepro.harness.failures import failure_of, traceback_of
-from gnnrepro.harness.jobs import Job, load, parse_input, seed_libraries
+from gnnrepro.harness.in_worker.expectations import Expectation, expectations_of
+from gnnrepro.harness.in_worker.failures import failure_of, traceback_of
+from gnnrepro.harness.in_worker.jobs import Job, load, parse_input, seed_libraries
 from gnnrepro.harness.saved_files import SavedFiles
-from gnnrepro.model import results
+from gnnrepro.model import outcomes, results
 from gnnrepro.model.catalogue import Module, read_module
 from gnnrepro.model.cells import AXES
 from gnnrepro.model.results import Result
@@ -84,7 +84,7 @@ class Execution:
     def _judge_error_outside_the_test(self, error: Exception) -> Result:
         self.traceback = traceback.format_exc()
         refusal = probes.refusal_in(str(error), self.job.cell)
-        return self._not_run(refusal) if refusal else judging.unexplained(failure_of(error), self.module)
+        return self._not_run(refusal) if refusal else outcomes.unexplained(failure_of(error), self.module)
 
     def _not_run(self, reason: str) -> Result:
         retired = self.module.bug.retired if self.module.bug else ()
@@ -117,7 +117,7 @@ class Execution:
         if inputs and not replaying and self.job.examples:
             self._search(inputs.strategy, self.job.examples)
 
-        success = judging.judge_success(self.module, missed, probes.installed_packages())
+        success = outcomes.judge_success(self.module, missed, probes.installed_packages())
         if self.known and (success.outcome == results.PASSED or self.known.report != self.module.report):
             return self.known
         if Comparisons.made == compared:
@@ -174,7 +174,7 @@ class Execution:
         for expected in self.expectations:
             if expected.symptom.matches(failure) and expected.covers(value, check):
                 if not self.known or (expected.strict and not self.reproduced):
-                    self.known, self.traceback = judging.known(failure, expected.report, graph), traceback_of(error)
+                    self.known, self.traceback = outcomes.known(failure, expected.report, graph), traceback_of(error)
                     if any(other.strict and other.symptom.kind == results.CRASH for other in self.expectations):
                         self.known.kind = results.CRASH  # Chance decides between the two, and must not move a gate.
                 self.reproduced |= expected.strict
@@ -183,7 +183,7 @@ class Execution:
         if refusal:
             raise NotRun(refusal)
         # Hypothesis runs the smallest failing input last, so that is the one that stays.
-        self.unexplained, self.traceback = judging.unexplained(failure, self.module, graph), traceback_of(error)
+        self.unexplained, self.traceback = outcomes.unexplained(failure, self.module, graph), traceback_of(error)
         raise _Unexplained
 
     def _check_axes_were_used(self) -> None:

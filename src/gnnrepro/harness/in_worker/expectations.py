@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Callable, NamedTuple, Sequence
 
 from gnnrepro.harness import probes
-from gnnrepro.harness.jobs import Job
+from gnnrepro.harness.in_worker.jobs import Job
 from gnnrepro.harness.marks import Meets
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module, read_reports

@@ -25,7 +25,7 @@ sys.path[:] = filter(None, sys.path)
 spec = importlib.util.spec_from_file_location("gnnrepro", sys.argv[1])
 sys.modules["gnnrepro"] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(sys.modules["gnnrepro"])
-from gnnrepro.harness.worker import main
+from gnnrepro.harness.in_worker.main import main
 main()
 """
 

@@ -9,8 +9,8 @@ from typing import Any, Iterator
 
 import pytest
 
-from gnnrepro.harness.dispatch import Answer, Dispatcher
-from gnnrepro.harness.jobs import Job
+from gnnrepro.harness.in_pytest.dispatcher import Answer, Dispatcher
+from gnnrepro.harness.in_worker.jobs import Job
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Check, Module, read_module
 from gnnrepro.model.cells import cell_matches

@@ -12,8 +12,8 @@ from typing import Any
 
 import pytest
 
+from gnnrepro.harness.in_pytest.summary import summarise
 from gnnrepro.harness.probes import installed_packages
-from gnnrepro.harness.summary import summarise
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import read_reports
 from gnnrepro.model.errors import BadInput, Exit

@@ -10,10 +10,10 @@ from typing import Any, Generator
 
 import pytest
 
-from gnnrepro.harness.dispatch import Dispatcher
-from gnnrepro.harness.items import DISPATCHER, CellTest, ImportTest, ModuleFile, SuiteTest
-from gnnrepro.harness.jobs import parse_input
-from gnnrepro.harness.recording import Recorder, surroundings
+from gnnrepro.harness.in_pytest.dispatcher import Dispatcher
+from gnnrepro.harness.in_pytest.items import DISPATCHER, CellTest, ImportTest, ModuleFile, SuiteTest
+from gnnrepro.harness.in_pytest.recorder import Recorder, surroundings
+from gnnrepro.harness.in_worker.jobs import parse_input
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import is_module
 from gnnrepro.model.cells import cell_matches, check_settings

@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any, Callable
 
 from gnnrepro.harness import probes
-from gnnrepro.harness.entry_execution import EntryExecution
-from gnnrepro.harness.execution import Execution
-from gnnrepro.harness.failures import failure_of
-from gnnrepro.harness.jobs import Job
+from gnnrepro.harness.in_worker.entry_execution import EntryExecution
+from gnnrepro.harness.in_worker.execution import Execution
+from gnnrepro.harness.in_worker.failures import failure_of
+from gnnrepro.harness.in_worker.jobs import Job
 from gnnrepro.model.catalogue import read_module
 from gnnrepro.model.packages import module_name
 

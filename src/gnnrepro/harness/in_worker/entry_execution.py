@@ -9,8 +9,8 @@ from typing import Any, Callable, Collection
 from gnnrepro.harness import probes
 from gnnrepro.harness.cases import Case
 from gnnrepro.harness.cell import Cell, NotRun
-from gnnrepro.harness.execution import Execution
-from gnnrepro.harness.jobs import Job, parse_input, seed_libraries
+from gnnrepro.harness.in_worker.execution import Execution
+from gnnrepro.harness.in_worker.jobs import Job, parse_input, seed_libraries
 from gnnrepro.model import results
 from gnnrepro.model.packages import satisfies
 from gnnrepro.model.record import WrongValue
@@ -43,14 +43,14 @@ class EntryExecution(Execution):
         super()._check_support()
 
     def _run_inputs(self) -> Result:
-        from gnnrepro.harness.table import inputs, saving
+        from gnnrepro.harness.table import inputs, snapshots
 
         job, entry = self.job, self.test
         replayed = parse_input(job.graph) if job.graph else None
         if isinstance(replayed, Snapshot):
             self.announce(job.graph)
             seed_libraries(0)
-            saving.check_saved(entry, self.cell, replayed)
+            snapshots.check_saved(entry, self.cell, replayed)
             return Result("", results.PASSED)
         if replayed is not None:
             if not isinstance(replayed, Case):
@@ -134,7 +134,7 @@ class EntryExecution(Execution):
             if isinstance(expected.symptom, WrongValue)
             and any(expected.covers((trial.case,), check) for check in _IN_A_SNAPSHOT)
         ]
-        taken = saving.snapshot(name, trial.model, trial.centre, trial.has_gradients)
+        taken = snapshots.snapshot(name, trial.model, trial.centre, trial.has_gradients)
         numbers = "" if any(varies for _, varies in predicted) else taken.numbers
         bugs = " ".join(sorted(seen | {report for report, _ in predicted}))
         self.snapshots.append(taken._replace(numbers=numbers, bugs=bugs))

@@ -5,11 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from gnnrepro.harness import judging
-from gnnrepro.harness.isolation import Worker, WorkerLost
-from gnnrepro.harness.jobs import Job
+from gnnrepro.harness.in_pytest.worker_process import Worker, WorkerLost
+from gnnrepro.harness.in_worker.jobs import Job
 from gnnrepro.harness.probes import installed_packages
-from gnnrepro.model import results
+from gnnrepro.model import outcomes, results
 from gnnrepro.model.catalogue import Module, read_reports
 from gnnrepro.model.packages import describe_ranges, satisfies
 from gnnrepro.model.record import Hangs
@@ -71,7 +70,7 @@ class Dispatcher:
         try:
             reply = self.worker.ask({"job": job._asdict()}, limit, self.limit)
         except WorkerLost as lost:
-            return Answer(judging.judge_failure(lost.failure, module, expected, lost.graph))
+            return Answer(outcomes.judge_failure(lost.failure, module, expected, lost.graph))
         result = Result(**reply["result"])
         if reply["device_lost"] or (imports_for_itself and result.kind):
             self.worker.stop()  # A failed kernel or a half-done import would spoil the tests that follow.
@@ -101,4 +100,4 @@ class Dispatcher:
 
     def _broken(self, library: str, failure: Failure, traceback: str) -> Answer:
         self.worker.stop()  # What a failed import leaves behind can make a second attempt succeed.
-        return Answer(judging.judge_import(library, failure, read_reports(self.root), installed_packages()), traceback)
+        return Answer(outcomes.judge_import(library, failure, read_reports(self.root), installed_packages()), traceback)

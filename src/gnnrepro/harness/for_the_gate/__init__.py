@@ -1,0 +1,1 @@
+"""Files that the gate runs in a stack, each by itself."""
