@@ -8,7 +8,7 @@ from dgl.nn import pytorch as nn
 from torch_geometric import nn as pyg
 
 from gnnrepro.harness.table import WIDTH, Entry, Meets, each
-from gnnrepro.harness.table.trial import CHECKS
+from gnnrepro.harness.table.entry import CHECKS
 from properties.dgl._contents import NO_MESSAGES
 
 MEETS = NO_MESSAGES

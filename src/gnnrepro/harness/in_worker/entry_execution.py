@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any, Callable, Collection
+from typing import Any, Callable, Collection, Iterator
 
 from gnnrepro.harness import probes
 from gnnrepro.harness.cases import Case
@@ -86,38 +86,38 @@ class EntryExecution(Execution):
             self._search(inputs.generated(self.test, variants, self.cell.sampled), examples)
 
     def _try(self, *value: Any) -> None:
-        from gnnrepro.harness.table.trial import CHECKS
+        from gnnrepro.harness.table.entry import CHECKS
 
         self._try_case(value[0], CHECKS)
 
     def _try_case(self, case: Case, checks: Collection[str], name: str = "") -> None:
+        from gnnrepro.harness.table.trial import Trial
+
         self.announce(repr(case))
         seed_libraries(case.seed)  # Not --seed: a case is the whole input.
-        trial, bugs = self.test.trial(self.cell, case, checks), set()
-        for check, step in trial.steps():
+        trial, bugs = Trial(self.test, self.cell, case, checks), set()
+
+        @contextmanager
+        def judged(check: str) -> Iterator[None]:
+            self._refuse_fatal(case, check)
             try:
-                self._refuse_fatal(case, check)
-                step()
+                yield
                 probes.wait_for_device(self.job.cell)
-                self.ran |= check in ("precision", "sampled") or trial.is_main
-            except NotRun as reason:
-                self._note_not_run(check, case, reason)
+            except NotRun:
+                raise
             except BaseException as error:
-                try:
-                    report = self._note_failure(error, repr(replace(case, check=check)), (case,), check)
-                except NotRun as refusal:
-                    self._note_not_run(check, case, refusal)
-                else:
-                    bugs |= {f"{report}!"} if check in _IN_A_SNAPSHOT else set()
+                report = self._note_failure(error, repr(replace(case, check=check)), (case,), check)
+                bugs.update([f"{report}!"] if check in _IN_A_SNAPSHOT else [])
+
+        try:
+            trial.run(judged)
+        finally:
+            self.notes.update(dict.fromkeys(map(str, trial.not_run.values())))
+        self.ran |= bool(trial.passed if trial.is_main else trial.passed & {"precision", "sampled"})
         self.smooth |= trial.was_smooth
         self.differentiated |= trial.is_main and trial.has_gradients
         if name and trial.is_main and trial.centre and not self.job.hunting:
             self._take_snapshot(name, trial, bugs)
-
-    def _note_not_run(self, check: str, case: Case, reason: NotRun) -> None:
-        if check in ("value", case.check):
-            raise reason
-        self.notes[str(reason)] = None
 
     def _refuse_fatal(self, case: Case, check: str) -> None:
         for expected in self.expectations:
@@ -125,7 +125,7 @@ class EntryExecution(Execution):
                 raise NotRun(f"{expected.report} would end the process")
 
     def _take_snapshot(self, name: str, trial: Any, seen: set[str]) -> None:
-        from gnnrepro.harness.table import saving
+        from gnnrepro.harness.table import snapshots
 
         # Without a reference no check may see a recorded bug, so the ones that are predicted count too.
         predicted = [

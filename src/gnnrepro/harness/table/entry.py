@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, Callable, Collection, Mapping, Sequence
 
 from gnnrepro.harness.cases import FEATURES, Case
-from gnnrepro.harness.cell import Cell, NotRun
 from gnnrepro.harness.marks import Meets
 from gnnrepro.harness.table import formats as graph_formats
-from gnnrepro.harness.table.evaluation import Model
 from gnnrepro.harness.table.options import has_parameter, keywords_of, taken_by, why_absent
 from gnnrepro.harness.table.outputs import ROWS
-from gnnrepro.harness.table.trial import CHECKS, Trial
 from gnnrepro.harness.table.views import View
 
 Options = Mapping[str, Any]
+INVARIANCES = ("relabel", "reorder", "batch")
+FORMATS = ("strided", *graph_formats.OF_DGL, *graph_formats.OF_PYG)
+CHECKS = ("value", "gradient", "second_derivative", "unchanged", *INVARIANCES, *FORMATS, "precision", "sampled")
 
 
 def each(**values: Sequence[Any]) -> list[Options]:
@@ -59,7 +58,6 @@ class Entry:
         self.library = "dgl" if self.api.startswith("dgl") else "torch-geometric"
         self.kinds_of_rows = [self.rows] if isinstance(self.rows, str) else list(self.rows)
         self.variants: list[Options] = [{}, *filter(None, self.options)]
-        self._models: dict[Any, Model] = {}
         named = {
             "rows": (self.kinds_of_rows, ROWS),
             "formats": (self.formats, graph_formats.OF_PYG),
@@ -70,24 +68,6 @@ class Entry:
         for name, (given, allowed) in named.items():
             if not set(given) <= set(allowed):
                 raise ValueError(f"{self.api}: `{name}` takes {', '.join(allowed)}; it was given {', '.join(given)}")
-
-    def __call__(self, cell: Cell, case: Case) -> None:
-        """Run the checks, up to the first that fails."""
-        with cell.autocast(enabled=False):
-            for check, step in self.trial(cell, case).steps():
-                with suppress(*([] if check in ("value", case.check) else [NotRun])):
-                    step()
-
-    def trial(self, cell: Cell, case: Case, checks: Collection[str] = CHECKS) -> Trial:
-        if self.library == "dgl":
-            from gnnrepro.harness import on_dgl
-
-            on_dgl.require_one_graph_class()
-            on_dgl.refuse_unsafe(cell)
-        reason = self.why_absent(case.options)
-        if reason:
-            raise NotRun(reason)
-        return Trial(self, cell, case, frozenset([case.check] if case.check else checks))
 
     def takes(self, case: Case) -> bool:
         return bool(self.where(case))
@@ -101,13 +81,6 @@ class Entry:
             if need and why_absent(need):
                 return f"{name}={value!r}: {why_absent(need)}"
         return why_absent(self.needs[""]) if "" in self.needs else ""
-
-    def model(self, case: Case, dtype: Any, device: str) -> Model:
-        """Building a layer costs more than running it."""
-        key = (repr(case.options), dtype, device)
-        if key not in self._models:
-            self._models[key] = Model(self, case, dtype, device)
-        return self._models[key]
 
     def build(self, case: Case) -> Any:
         assert self.make

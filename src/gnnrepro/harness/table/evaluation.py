@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Callable, Iterator
+from typing import Any, Callable, Iterator
 
 import torch
 
 from gnnrepro.harness.cases import Case
 from gnnrepro.harness.table import outputs, pieces, weights
+from gnnrepro.harness.table.entry import Entry
 from gnnrepro.harness.table.numbers import numbers
 from gnnrepro.harness.table.operands import Operands, Shift
 from gnnrepro.harness.table.views import View
-
-if TYPE_CHECKING:
-    from gnnrepro.harness.table.entry import Entry
 
 # These options leave state in a layer.
 _STATEFUL = ("cached", "training")
@@ -124,3 +122,14 @@ class Evaluation:
 
     def with_gradients(self) -> dict[str, Any]:
         return {**self.outputs, **{f"the gradient of {name}": value for name, value in self.gradients().items()}}
+
+
+_MODELS: dict[Any, Model] = {}
+
+
+def model_of(entry: Entry, case: Case, dtype: Any, device: str) -> Model:
+    """Building a layer costs more than running it."""
+    key = (entry, repr(case.options), dtype, device)
+    if key not in _MODELS:
+        _MODELS[key] = Model(entry, case, dtype, device)
+    return _MODELS[key]

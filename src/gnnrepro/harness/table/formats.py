@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 
 from gnnrepro.harness.cell import NotRun
 from gnnrepro.harness.probes import has_api, is_installed
-
-if TYPE_CHECKING:
-    from gnnrepro.harness.table.views import View
+from gnnrepro.harness.table.graph_view import GraphView
 
 OF_DGL = ("int32", "csr", "csc")
 OF_PYG = ("SparseTensor", "sparse_coo", "sparse_csr", "EdgeIndex")
@@ -18,7 +16,7 @@ OF_PYG = ("SparseTensor", "sparse_coo", "sparse_csr", "EdgeIndex")
 WITHOUT_PARALLEL_EDGES = ("sparse_coo", "sparse_csr")
 
 
-def dgl_graph(view: View) -> Any:
+def dgl_graph(view: GraphView) -> Any:
     import dgl
 
     def ends(pairs: list[tuple[int, int]], start: int = 0) -> tuple[Any, ...]:
@@ -38,7 +36,7 @@ def dgl_graph(view: View) -> Any:
     return in_dgl_format(g, view)
 
 
-def in_dgl_format(g: Any, view: View) -> Any:
+def in_dgl_format(g: Any, view: GraphView) -> Any:
     form = view.operands.form
     if form == "int32":
         g = g.int()
@@ -47,7 +45,7 @@ def in_dgl_format(g: Any, view: View) -> Any:
     return g if view.device == "cpu" else g.to(view.device)
 
 
-def pyg_adjacency(view: View, values: Any) -> tuple[Any, Any]:
+def pyg_adjacency(view: GraphView, values: Any) -> tuple[Any, Any]:
     form, shape = view.operands.form, (view.num_dst, view.num_nodes)
     if form == "SparseTensor":
         if not is_installed("torch-sparse"):

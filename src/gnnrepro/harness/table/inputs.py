@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Iterator, NamedTuple
+from typing import Any, Iterator, NamedTuple
 
 from gnnrepro.harness.cases import FEATURES, Case
 from gnnrepro.harness.table import formats
-from gnnrepro.harness.table.trial import CHECKS
-
-if TYPE_CHECKING:
-    from gnnrepro.harness.table.entry import Entry
+from gnnrepro.harness.table.entry import CHECKS, Entry
 
 
 def _both_ways(*pairs: tuple[int, int]) -> list[tuple[int, int]]:

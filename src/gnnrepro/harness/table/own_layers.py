@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, Callable, Sequence
+from typing import Any, Callable, Iterator, Sequence
 
 import torch
 
@@ -12,6 +13,7 @@ from gnnrepro.harness.cases import Case
 from gnnrepro.harness.cell import Cell, NotRun
 from gnnrepro.harness.table import inputs
 from gnnrepro.harness.table.entry import Entry
+from gnnrepro.harness.table.trial import Trial
 from gnnrepro.model.cells import cell_matches, cells_within, check_settings
 
 
@@ -53,16 +55,23 @@ def _uses_dgl(entry: Entry) -> bool:
 
 def _check(entry: Entry, cell: Cell, case: Case) -> None:
     __tracebackhide__ = True
-    for check, step in entry.trial(cell, case).steps():
+
+    @contextmanager
+    def explained(check: str) -> Iterator[None]:
+        __tracebackhide__ = True
         try:
-            step()
-        except NotRun:  # A format or a second derivative that the library does not offer.
-            if check in ("value", "precision", "sampled"):
-                raise
+            yield
+        except NotRun:
+            raise
         except Exception as error:
             hint = f'If that is by design, pass exempt={{"{check}": "why"}}, or narrow the inputs with `where`.'
             message = f"{check} failed in {cell.name}: {error}\nInput: {replace(case, check='')!r}\n{hint}"
             raise AssertionError(message) from (None if isinstance(error, AssertionError) else error)
+
+    trial = Trial(entry, cell, case)
+    trial.run(explained)
+    for check in {"precision", "sampled"} & set(trial.not_run):  # The cell was asked for.
+        raise trial.not_run[check]
 
 
 def _search(entry: Entry, examples: int) -> None:

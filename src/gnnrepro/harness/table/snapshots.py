@@ -13,6 +13,7 @@ from gnnrepro.harness.table import inputs
 from gnnrepro.harness.table.entry import Entry
 from gnnrepro.harness.table.evaluation import Evaluation, Model
 from gnnrepro.harness.table.numbers import numbers
+from gnnrepro.harness.table.trial import Trial
 from gnnrepro.model.snapshots import Snapshot, numbers_differ
 
 
@@ -30,8 +31,7 @@ def check_saved(entry: Entry, cell: Cell, saved: Snapshot) -> None:
     cases = {item.name: item.case for item in inputs.pinned(entry, cell.name)}
     if saved.case not in cases:
         raise ValueError(f"this entry has no pinned case `{saved.case}`")
-    trial = entry.trial(cell, cases[saved.case])
-    model, evaluation = trial.widest(partial(Model, entry, layout=saved.weights), cell.device)
+    model, evaluation = Trial(entry, cell, cases[saved.case]).widest(cell.device, partial(Model, layout=saved.weights))
     Comparisons.made += 1
     with_gradient = len(saved.sums()) > len(saved.shapes.split())
     found = numbers_differ(saved, snapshot(saved.case, model, evaluation, with_gradient))

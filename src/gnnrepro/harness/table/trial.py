@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from contextlib import nullcontext
 from functools import partial
-from typing import TYPE_CHECKING, Any, Callable, Iterator
+from typing import Any, Callable, Collection, ContextManager, Iterator
 
 import torch
 
@@ -13,17 +14,11 @@ from gnnrepro.harness.cell import Cell, NotRun
 from gnnrepro.harness.compare import EPSILON, WrongValueError, assert_equal
 from gnnrepro.harness.table import formats, outputs, pieces, weights
 from gnnrepro.harness.table.derivatives import Differences, unless_refused
-from gnnrepro.harness.table.evaluation import Evaluation, Model, default_dtype
+from gnnrepro.harness.table.entry import CHECKS, INVARIANCES, Entry
+from gnnrepro.harness.table.evaluation import Evaluation, Model, default_dtype, model_of
 from gnnrepro.harness.table.numbers import numbers
 from gnnrepro.harness.table.operands import Operands
 from gnnrepro.harness.table.views import View
-
-if TYPE_CHECKING:
-    from gnnrepro.harness.table.entry import Entry
-
-INVARIANCES = ("relabel", "reorder", "batch")
-FORMATS = ("strided", *formats.OF_DGL, *formats.OF_PYG)
-CHECKS = ("value", "gradient", "second_derivative", "unchanged", *INVARIANCES, *FORMATS, "precision", "sampled")
 
 # Checks run in float64, and are held to float32, to which the libraries round some terms such as degrees.
 _TOLERANCE = 128 * EPSILON["fp32"]
@@ -32,15 +27,37 @@ _NO_FLOAT64 = re.compile(r"\b(Double|double|float64|mixed dtype|must have the sa
 
 
 class Trial:
-    def __init__(self, entry: Entry, cell: Cell, case: Case, wanted: frozenset[str]) -> None:
+    def __init__(self, entry: Entry, cell: Cell, case: Case, checks: Collection[str] = CHECKS) -> None:
+        if entry.library == "dgl":
+            from gnnrepro.harness import on_dgl
+
+            on_dgl.require_one_graph_class()
+            on_dgl.refuse_unsafe(cell)
+        reason = entry.why_absent(case.options)
+        if reason:
+            raise NotRun(reason)
         self.entry, self.cell, self.case = entry, cell, case
         # Derivatives and invariances run once on each device. The other cells are held to the CPU's float64.
         self.is_main = cell.name.endswith("fp32-full")
-        self.wanted = wanted - set(entry.exempt)
+        self.wanted = set([case.check] if case.check else checks) - set(entry.exempt)
         self.centre: Evaluation | None = None
         self.has_gradients = self.was_smooth = False
+        self.passed: set[str] = set()
+        self.not_run: dict[str, NotRun] = {}  # Such as a format, or a second derivative, that the library lacks.
 
-    def steps(self) -> Iterator[tuple[str, Callable[[], None]]]:
+    def run(self, guard: Callable[[str], ContextManager[object]] = nullcontext) -> None:
+        """Each check runs inside `guard(check)`, which may swallow its failure so that the rest still run."""
+        for check, step in self._steps():
+            try:
+                with guard(check):
+                    step()
+                    self.passed.add(check)
+            except NotRun as reason:
+                if check in ("value", self.case.check):
+                    raise
+                self.not_run[check] = reason
+
+    def _steps(self) -> Iterator[tuple[str, Callable[[], None]]]:
         """Each is run before the next is asked for, and may fail without ending the rest."""
         case, entry = self.case, self.entry
         yield "value", self._value
@@ -68,7 +85,7 @@ class Trial:
         return [name for name in found if not (name in formats.WITHOUT_PARALLEL_EDGES and self.case.has_parallel_edges)]
 
     def _value(self) -> None:
-        self.model, self.centre = self.widest(self.entry.model, self.cell.device if self.is_main else "cpu")
+        self.model, self.centre = self.widest(self.cell.device if self.is_main else "cpu")
         if not self.is_main or "value" not in self.wanted:
             return
         if not self.entry.reference:
@@ -80,16 +97,16 @@ class Trial:
             right = self.entry.refer(weights.in_float64(self.model.layer) if is_module else None, view)
         self._agree(self.centre.outputs, outputs.named(outputs.as_tensors(right)), "against the reference")
 
-    def widest(self, model_in: Callable[[Case, Any, str], Model], device: str) -> tuple[Model, Evaluation]:
+    def widest(self, device: str, model_in: Callable[..., Model] = model_of) -> tuple[Model, Evaluation]:
         try:
-            model = model_in(self.case, torch.float64, device)
+            model = model_in(self.entry, self.case, torch.float64, device)
             return model, model.evaluate(self.case)
         except Exception as error:
             if not _NO_FLOAT64.search(str(error)) or isinstance(error, (NotRun, WrongValueError)):
                 raise
         if self.case.features == "large":
             raise NotRun("large values are checked in float64, which this refuses")
-        model = model_in(self.case, torch.float32, device)
+        model = model_in(self.entry, self.case, torch.float32, device)
         return model, model.evaluate(self.case)
 
     def _gradient(self) -> None:
@@ -145,14 +162,12 @@ class Trial:
         """The cell's device, precision and sampler give what float64 gives on the whole graph, on a CPU."""
         assert self.centre
         cell, case, precision = self.cell, self.case, self.cell.precision
-        model, centre = (
-            (self.model, self.centre) if self.model.device == "cpu" else self.widest(self.entry.model, "cpu")
-        )
+        model, centre = (self.model, self.centre) if self.model.device == "cpu" else self.widest("cpu")
         # A rounding can tip a ReLU, so in reduced precision a gradient has only to be finite.
         parts_of = self._comparable if precision == "fp32" else lambda evaluation: evaluation.outputs
         right = parts_of(centre)
         parts = pieces.sampled(case, self.entry.library) if cell.sampled else None
-        narrow = self.entry.model(case, cell.dtype, cell.device)
+        narrow = model_of(self.entry, case, cell.dtype, cell.device)
         evaluation = narrow.evaluate(case, parts, autocast=cell.autocast)
         got, roundings = parts_of(evaluation), _ROUNDINGS[precision]
         # A sum of n terms may be off by n roundings, and is expected to be taken in float32 at the least.

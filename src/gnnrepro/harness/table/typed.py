@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Mapping
+from typing import Any, Mapping
 
 import torch
 
 from gnnrepro.harness.cell import NotRun
 from gnnrepro.harness.table import formats
-
-if TYPE_CHECKING:
-    from gnnrepro.harness.table.views import View
+from gnnrepro.harness.table.graph_view import GraphView
 
 NODE_TYPES = ("a", "b")
 # In DGL's order. Two of them join the same types.
@@ -26,7 +24,7 @@ def relation_of(edge: int, source: int, destination: int) -> int:
 
 
 class Typed:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: GraphView) -> None:
         self._view, piece = view, view.piece
         ends = [(piece.sources[u], piece.destinations[v]) for u, v in piece.ends]
         relations = [relation_of(edge, *pair) for edge, pair in zip(piece.edges, ends)]

@@ -20,6 +20,7 @@ _NAMES = {
     "gnnrepro.harness.compare": "WrongValueError",
     "gnnrepro.harness.probes": "has_api",
     "gnnrepro.harness.strategies": "CORNER_GRAPHS, CORNER_HETERO_GRAPHS",
+    "gnnrepro.harness.table.trial": "Trial",
     "gnnrepro.script_parts": "could_not_run, finish, raised, release, time_limit, version",
 }
 
@@ -94,8 +95,12 @@ def _verdict(subject: Subject) -> Iterator[str]:
     inputs = ast.parse(subject.inputs or "[]", mode="eval").body.elts  # type: ignore[attr-defined]
     loops = len(inputs) > 1 or any(isinstance(each, ast.Starred) for each in inputs)
     call = f"{subject.test}({', '.join(['cell', *(['graph'] if loops else map(ast.unparse, inputs))])})"
+    if is_entry := subject.module.checks[subject.test].is_entry:  # It turns autocast on where it needs it.
+        call = f"Trial({subject.test}, cell, {ast.unparse(inputs[0])}).run()"
     limits = [symptom.seconds for symptom in subject.symptoms if isinstance(symptom, Hangs)]
-    managers = ["cell.autocast()"] * ("-amp-" in subject.cell) + [f"time_limit({max(limits):g})" for _ in limits[:1]]
+    managers = ["cell.autocast()"] * ("-amp-" in subject.cell and not is_entry) + [
+        f"time_limit({max(limits):g})" for _ in limits[:1]
+    ]
     if managers:
         call = f"with {', '.join(managers)}:\n    {call}"
     if loops:

@@ -32,7 +32,8 @@ def script_for(subject: Subject) -> str:
         return Linker(parse_source(main, MAIN), home, ROOT, facts)
 
     # What `main` has to check and to seed depends on what the test calls.
-    bare = link(f"from {home} import {subject.test}\n{subject.test}")
+    checks = "from gnnrepro.harness.table.trial import Trial\nTrial" * check.is_entry
+    bare = link(f"from {home} import {subject.test}\n{subject.test}\n{checks}")
     linker = link(driver(subject, home, names, "\n".join(piece.text for piece in bare.pieces)))
 
     ranks = _ranks(linker)
