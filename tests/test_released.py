@@ -9,7 +9,8 @@ import pytest
 
 from gnnrepro.model.catalogue import read_modules
 from gnnrepro.model.findings import read_finding
-from gnnrepro.model.results import IMPORT_TEST_IDS, read_run, run_as_json
+from gnnrepro.model.ids import IMPORT_TEST_IDS
+from gnnrepro.model.results import read_run, run_as_json
 from gnnrepro.model.suite import ROOT
 from gnnrepro.runner.gate.changes import changes_between
 from gnnrepro.runner.nightly.nights import read_night
@@ -72,7 +73,7 @@ def test_look_ups_keep_their_fields(tmp_path):
 
 def test_every_test_id_stays():
     now = {
-        f"{module.path.relative_to(ROOT).as_posix()}::{check.name}[{cell}]"
+        module.id_of(check, cell)
         for module in read_modules()
         for check in module.checks.values()
         for cell in check.cells

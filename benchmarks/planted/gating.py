@@ -81,7 +81,7 @@ class Gate:
         runs = (replace(self.baseline, tests=side) for side in (before, [after[test.id] for test in before]))
         changes = changes_between(*runs)
         # Weights with other names may load all the same, which only repeating tells.
-        certain = any(c.effect.blocks and not (c.after.is_saved and c.after.kind == RAISED) for c in changes)
+        certain = any(c.effect.blocks and not (c.after.parts.is_saved and c.after.kind == RAISED) for c in changes)
         replays = (None, None) if certain and not self.repeat else (self.default.replay, candidate.replay)
         findings = settle(changes, *replays).findings
         self._check_suite()

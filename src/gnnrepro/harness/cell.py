@@ -17,8 +17,11 @@ class Notice(Exception):
 class Cell:
     def __init__(self, name: str) -> None:
         self.name = name
-        self.device, self.precision, sampler = name.split("-")
+        self.device, precision, sampler = name.split("-")
+        self.precision = precision
         self.sampled = sampler == "sampled"
+        self.compared_in = precision  # Reading `precision` counts as a test having computed in it.
+        self.is_main = (precision, sampler) == ("fp32", "full")  # In which the table runs all its checks.
 
     def __repr__(self) -> str:
         return f"Cell({self.name!r})"

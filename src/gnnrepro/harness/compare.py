@@ -34,9 +34,7 @@ def assert_close(got: Any, right: Any, cell: Any, what: str = "the result", scal
     where a sum may cancel. Tensors, nested lists and dicts of them all compare.
     """
     Comparisons.made += 1
-    # Read from the name: `cell.precision` would count as the test having computed in that precision.
-    precision = cell.name.split("-")[1]
-    tolerance = EPSILON[precision] * _ROUNDINGS[precision]
+    tolerance = EPSILON[cell.compared_in] * _ROUNDINGS[cell.compared_in]
     got, right = _plain(got), _plain(right)
     for a, b in _pairs(got, right):
         numbers = isinstance(a, (int, float)) and isinstance(b, (int, float))

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from gnnrepro.harness.cell import Cell, NotRun
+from gnnrepro.model.cells import CellName
 from gnnrepro.model.packages import module_name, package_name
 
 if sys.version_info >= (3, 8):
@@ -51,9 +52,9 @@ def is_installed(library: str) -> bool:
     return library in installed_packages() or bool(spec and spec.origin not in (None, "namespace"))
 
 
-def refusal_in(message: str, cell: str) -> str:
+def refusal_in(message: str, cell: CellName) -> str:
     """The library's own words, if this message only says that the cell's precision is unsupported."""
-    if "-fp32-" in cell:
+    if cell.precision == "fp32":
         return ""
     if message.startswith("could not create a primitive descriptor") and message == _bare_lstm_error(cell):
         return "precision refused: torch's LSTM has no kernel for it on this CPU"
@@ -81,15 +82,15 @@ def gpu_name() -> str:
     return str(torch.cuda.get_device_name(0)) if torch.cuda.is_available() else ""
 
 
-def wait_for_device(cell_name: str) -> None:
+def wait_for_device(cell: CellName) -> None:
     """A kernel's failure is raised by a later call. After some, such as a failed assert, every call raises."""
-    if cell_name.startswith("cuda"):
+    if cell.on_gpu:
         sys.modules["torch"].cuda.synchronize()
 
 
-def device_is_lost(cell_name: str) -> bool:
+def device_is_lost(cell: CellName) -> bool:
     try:
-        wait_for_device(cell_name)
+        wait_for_device(cell)
     except RuntimeError:
         return True
     return False

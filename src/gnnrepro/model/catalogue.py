@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any, Iterator, Mapping, Sequence
 
 from gnnrepro.model import literals
-from gnnrepro.model.cells import AXES, cells_within, check_settings
+from gnnrepro.model.cells import AXES, CellName, cells_within, check_settings
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import read_text
+from gnnrepro.model.ids import parse_id
 from gnnrepro.model.packages import LIBRARIES, package_name
 from gnnrepro.model.record import Bug, Crashes, Hangs, Raises, Symptom, WrongValue
 from gnnrepro.model.suite import ROOT, TEST_FOLDERS
@@ -36,7 +37,7 @@ class Check:
     is_entry: bool = False  # Of the table; its `needs` are the APIs that it checks.
 
     @property
-    def cells(self) -> list[str]:
+    def cells(self) -> list[CellName]:
         return cells_within(self.only)
 
 
@@ -71,8 +72,11 @@ class Module:
         labels = ", ".join(label for label, holds in flags.items() if holds)
         return f"{self.report} ({labels})" if labels else self.report
 
-    def libraries_for(self, cell: str) -> tuple[str, ...]:
-        extra = [self.loader] if cell.endswith("sampled") and self.loader else []
+    def id_of(self, check: Check, cell: str) -> str:
+        return f"{self.path.relative_to(ROOT).as_posix()}::{check.name}[{cell}]"
+
+    def libraries_for(self, cell: CellName) -> tuple[str, ...]:
+        extra = [self.loader] if cell.sampled and self.loader else []
         return tuple(name for name in LIBRARIES if name in (*self.libraries, *extra))
 
     def symptoms_for(self, check: str, cell: str, packages: Mapping[str, str]) -> list[Symptom]:
@@ -115,8 +119,13 @@ def check_of(test_id: str, root: Path = ROOT) -> Check | None:
 
 def module_of(test_id: str, root: Path = ROOT) -> tuple[Module | None, Check | None]:
     """None for what this suite lacks."""
-    path, _, name = test_id.partition("[")[0].partition("::")
-    inside = path.startswith(TEST_FOLDERS) and ".." not in path and (root / path).is_file()
+    path, name = parse_id(test_id)[:2]
+    inside = (
+        not parse_id(test_id).is_users
+        and path.startswith(TEST_FOLDERS)
+        and ".." not in path
+        and (root / path).is_file()
+    )
     module = read_module(root / path) if inside else None
     return module, module.checks.get(name) if module else None
 

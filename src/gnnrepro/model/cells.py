@@ -14,10 +14,21 @@ AXES = {
 SETTINGS = tuple(setting for settings in AXES.values() for setting in settings)
 
 
-def cells_within(settings: Collection[str] = ()) -> list[str]:
+class CellName(str):
+    """It is stored and compared as its text. A test that has no cell has the empty one."""
+
+    def __init__(self, text: str) -> None:
+        self.settings = self.device, self.precision, self.sampler = (*text.split("-"), "", "")[:3]
+        self.on_gpu, self.sampled = self.device == "cuda", self.sampler == "sampled"
+
+
+CELLS = {name: CellName(name) for name in map("-".join, product(*AXES.values()))}
+
+
+def cells_within(settings: Collection[str] = ()) -> list[CellName]:
     """Every cell, with an axis narrowed if any of its settings is named."""
     narrowed = ([setting for setting in axis if setting in settings] or axis for axis in AXES.values())
-    return ["-".join(cell) for cell in product(*narrowed)]
+    return [CELLS["-".join(cell)] for cell in product(*narrowed)]
 
 
 def cell_matches(cell: str, patterns: Iterable[str]) -> bool:
@@ -33,4 +44,4 @@ def check_settings(patterns: Iterable[str]) -> None:
 
 @lru_cache(maxsize=None)
 def _cells_of(pattern: str) -> frozenset[str]:
-    return frozenset(cell for cell in cells_within() if set(pattern.split("-")) <= set(cell.split("-")))
+    return frozenset(cell for cell in CELLS.values() if set(pattern.split("-")) <= set(cell.settings))

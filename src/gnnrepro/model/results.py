@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Iterable
 
+from gnnrepro.model.cells import CellName
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import check_format, read_json, write_json
-from gnnrepro.model.packages import LIBRARIES, module_name
+from gnnrepro.model.ids import IMPORT_TEST_IDS, ParsedId, parse_id
 from gnnrepro.model.plain_text import on_one_line
 from gnnrepro.model.snapshots import Snapshot
 
@@ -33,21 +35,32 @@ WRONG_VALUE = "wrong_value"
 CRASH = "crash"
 HANG = "hang"
 
-# How the ids begin of the tests that are no module's.
-IMPORT_TESTS = "imports::"
-USER_TESTS = "yours:"
-SAVED_TESTS = "saved:"
-IMPORT_TEST_IDS = {library: IMPORT_TESTS + module_name(library) for library in LIBRARIES}
-
 
 @dataclass(frozen=True)
 class Failure:
     kind: str
     text: str
     types: tuple[str, ...] = ()  # An exception's class, then its bases.
+    seconds: float = 0  # That a hang was given.
 
     def __str__(self) -> str:
         return f"{self.types[0]}: {self.text}" if self.kind == RAISED else self.text
+
+    @staticmethod
+    def crash(how: str = "") -> Failure:
+        return Failure(CRASH, f"the process died: {how}" if how else "the process died")
+
+    @staticmethod
+    def hang(seconds: float) -> Failure:
+        return Failure(HANG, f"no answer within {seconds:g} s", seconds=seconds)
+
+    @staticmethod
+    def parse(message: str) -> Failure:
+        """A hunt's finding keeps only the words."""
+        hang, error = re.match(r"no answer within (\d+\.?\d*) s", message), re.match(r"([A-Z]\w*): ", message, re.A)
+        if hang or message.startswith(Failure.crash().text):
+            return Failure.hang(float(hang[1])) if hang else Failure(CRASH, message)
+        return Failure(RAISED, message[error.end() :], (error[1],)) if error else Failure(WRONG_VALUE, message)
 
 
 @dataclass
@@ -69,24 +82,16 @@ class Result:
         self.snapshots = [Snapshot(*item) for item in self.snapshots]  # JSON has only lists.
 
     @property
-    def cell(self) -> str:
-        return self.id.rpartition("[")[2][:-1] if self.id.endswith("]") and not self.is_users else ""
+    def parts(self) -> ParsedId:
+        return parse_id(self.id)
 
     @property
-    def is_users(self) -> bool:
-        return self.id.startswith(USER_TESTS)
+    def cell(self) -> CellName:
+        return self.parts.cell
 
     @property
-    def is_saved(self) -> bool:
-        return self.id.startswith(SAVED_TESTS)
-
-    @property
-    def id_in_the_suite(self) -> str:
-        return self.id[len(SAVED_TESTS) :] if self.is_saved else self.id
-
-    @property
-    def is_import(self) -> bool:
-        return self.id.startswith(IMPORT_TESTS)
+    def is_broken_import(self) -> bool:
+        return self.parts.is_import and bool(self.kind)
 
 
 @dataclass
@@ -124,18 +129,18 @@ class Run:
     @property
     def broken_imports(self) -> dict[str, Result]:
         """By library: those that are installed and do not import."""
-        failed = {test.id: test for test in self.tests if test.is_import and test.kind}
+        failed = {test.id: test for test in self.tests if test.is_broken_import}
         return {library: failed[test_id] for library, test_id in IMPORT_TEST_IDS.items() if test_id in failed}
 
     @property
     def ran_on_gpu(self) -> bool:
-        return any(test.outcome != NOT_RUN and test.cell.startswith("cuda") for test in self.tests)
+        return any(test.outcome != NOT_RUN and test.cell.on_gpu for test in self.tests)
 
 
 def rerun_words(result: Result, seed: int = 0) -> list[str]:
     """The arguments with which pytest runs this test again, on the input that went wrong."""
     options = {"--graph": result.graph, "--seed": seed}
-    return [result.id_in_the_suite, *(f"{option}={value}" for option, value in options.items() if value)]
+    return [result.parts.for_pytest, *(f"{option}={value}" for option, value in options.items() if value)]
 
 
 def describe_counts(tests: Iterable[Result]) -> str:
@@ -144,7 +149,7 @@ def describe_counts(tests: Iterable[Result]) -> str:
 
 
 def reasons_not_run(tests: Iterable[Result]) -> Counter[str]:
-    return Counter(test.message for test in tests if test.outcome == NOT_RUN and not test.is_import)
+    return Counter(test.message for test in tests if test.outcome == NOT_RUN and not test.parts.is_import)
 
 
 def run_as_json(run: Run) -> dict[str, Any]:

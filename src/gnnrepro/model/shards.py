@@ -9,6 +9,7 @@ from typing import Mapping
 
 from gnnrepro.model import results
 from gnnrepro.model.errors import BadInput
+from gnnrepro.model.ids import parse_id
 from gnnrepro.model.plain_text import on_one_line
 from gnnrepro.model.results import Result, Run
 
@@ -25,7 +26,7 @@ def parse_shard(text: str) -> tuple[int, int]:
 def in_shard(test_id: str, shard: str) -> bool:
     """A test's cells stay together, since they share what they build."""
     number, count = parse_shard(shard)
-    return zlib.crc32(test_id.partition("[")[0].encode()) % count == number - 1
+    return zlib.crc32(parse_id(test_id).without_cell.encode()) % count == number - 1
 
 
 def merged(shards: Mapping[str, Run]) -> Run:
@@ -50,6 +51,10 @@ def merged(shards: Mapping[str, Run]) -> Run:
     ordered = [tests[test_id] for test_id in sorted(tests)]
     started = min(run.started for run in by_number.values())
     return replace(first, tests=ordered, selection=_rest(first), finished=not lacking, error=error, started=started)
+
+
+def is_a_shard(run: Run) -> bool:
+    return _rest(run) != run.selection
 
 
 def _shard_of(name: str, run: Run) -> tuple[int, int]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from gnnrepro.model import results
 from gnnrepro.model.errors import CannotTell
+from gnnrepro.model.reasons import Reason
 from gnnrepro.model.results import Result, Run
 
 # Runs test ids, each on its input, with one release. It raises CannotTell if that cannot be installed.
@@ -42,7 +43,7 @@ def bisect(releases: Sequence[str], tests: Sequence[str], attempt: Attempt, say:
     inputs = {test_id: inputs[test_id] for test_id in right[:_TESTS_FOLLOWED]}
     found.steps = {releases[bad]: "bad", releases[good]: "good"}
     found.failure = next(
-        test.message for test in [*failing, broken_import] if test and (test.id in inputs or test.is_import)
+        test.message for test in [*failing, broken_import] if test and (test.id in inputs or test.parts.is_import)
     )
     say(f"{releases[good]} is good and {releases[bad]} is bad, with {len(releases) - 2} releases between them")
 
@@ -77,8 +78,8 @@ def _failure_in(run: Run, tests: Sequence[str], count_imports: bool) -> Result |
 
 
 def _broken_import(run: Run, tests: Sequence[str]) -> Result | None:
-    if any(test.id in tests and test.message.endswith(" does not import") for test in run.tests):
-        return next((test for test in run.tests if test.is_import and test.kind), None)
+    if any(test.id in tests and Reason.DOES_NOT_IMPORT.subject_in(test.message) for test in run.tests):
+        return next((test for test in run.tests if test.is_broken_import), None)
     return None
 
 

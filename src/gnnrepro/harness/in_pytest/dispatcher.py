@@ -11,6 +11,7 @@ from gnnrepro.harness.probes import installed_packages
 from gnnrepro.model import outcomes, results
 from gnnrepro.model.catalogue import Module, read_reports
 from gnnrepro.model.packages import describe_ranges, satisfies
+from gnnrepro.model.reasons import Reason
 from gnnrepro.model.record import Hangs
 from gnnrepro.model.results import Failure, Result
 
@@ -58,7 +59,7 @@ class Dispatcher:
         obstacle = self._obstacle(("torch",) if imports_for_itself else module.libraries_for(job.cell))
         if imports_for_itself == "torch" and self.check_import("torch").result.report == module.report:
             obstacle = ""
-        if not obstacle and job.cell.startswith("cuda") and not self.gpu:
+        if not obstacle and job.cell.on_gpu and not self.gpu:
             obstacle = "no GPU"
         if not obstacle and module.bug and not satisfies(packages, module.bug.requires):
             obstacle = f"needs {describe_ranges(module.bug.requires)}"
@@ -80,7 +81,7 @@ class Dispatcher:
         for library in libraries:
             result = self.check_import(library).result
             if result.outcome != results.PASSED:
-                return result.message if result.outcome == results.NOT_RUN else f"{library} does not import"
+                return result.message if result.outcome == results.NOT_RUN else Reason.DOES_NOT_IMPORT.about(library)
         return ""
 
     def _import(self, library: str) -> Answer:
@@ -90,7 +91,7 @@ class Dispatcher:
         except WorkerLost as lost:
             return self._broken(library, lost.failure, "")
         if "absent" in reply:
-            return Answer(Result("", results.NOT_RUN, "", f"{library} is not installed"))
+            return Answer(Result("", results.NOT_RUN, "", Reason.NOT_INSTALLED.about(library)))
         if "failure" in reply:
             return self._broken(library, Failure(**reply["failure"]), reply["traceback"])
         self.worker.imported.add(library)

@@ -13,7 +13,7 @@ from gnnrepro.harness.in_pytest.dispatcher import Answer, Dispatcher
 from gnnrepro.harness.in_worker.jobs import Job
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Check, Module, read_module
-from gnnrepro.model.cells import cell_matches
+from gnnrepro.model.cells import CellName, cell_matches
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.packages import package_name
 from gnnrepro.model.results import Result
@@ -69,7 +69,7 @@ class SuiteTest(pytest.Item):
 
 
 class CellTest(SuiteTest):
-    def __init__(self, *, module: Module, check: Check, cell: str, **node: Any) -> None:
+    def __init__(self, *, module: Module, check: Check, cell: CellName, **node: Any) -> None:
         super().__init__(**node)
         self.report_module, self.check, self.cell = module, check, cell
         self.originalname = check.name  # Lets `file.py::test_name` select all its cells.

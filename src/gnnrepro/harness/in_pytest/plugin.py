@@ -14,13 +14,12 @@ from gnnrepro.harness.in_pytest.dispatcher import Dispatcher
 from gnnrepro.harness.in_pytest.items import DISPATCHER, CellTest, ImportTest, ModuleFile, SuiteTest
 from gnnrepro.harness.in_pytest.recorder import Recorder, surroundings
 from gnnrepro.harness.in_worker.jobs import parse_input
-from gnnrepro.model import results
 from gnnrepro.model.catalogue import is_module
 from gnnrepro.model.cells import cell_matches, check_settings
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import check_writable, read_json
+from gnnrepro.model.ids import IMPORT_TEST_IDS, IMPORT_TESTS, parse_id
 from gnnrepro.model.packages import PYG_EXTENSIONS, module_name
-from gnnrepro.model.results import IMPORT_TEST_IDS
 from gnnrepro.model.shards import in_shard, parse_shard
 from gnnrepro.model.suite import TEST_FOLDERS
 
@@ -78,7 +77,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def _chosen_tests(config: pytest.Config) -> dict[str, str] | None:
     """The only tests to run, each with its input. An import test has no file, so pytest cannot select it itself."""
-    imports = [argument for argument in config.args if argument.startswith(results.IMPORT_TESTS)]
+    imports = [argument for argument in config.args if argument.startswith(IMPORT_TESTS)]
     if imports:
         if imports != config.args or not set(imports) <= set(IMPORT_TEST_IDS.values()):
             raise pytest.UsageError(f"Import tests are named by themselves: {', '.join(IMPORT_TEST_IDS.values())}")
@@ -116,7 +115,7 @@ def pytest_collection_modifyitems(
         config.hook.pytest_deselected(items=dropped)
 
     if config.option.hunt_until:  # A short hunt then reaches other tests with each seed.
-        kept.sort(key=lambda item: random.Random(f"{config.option.seed}{item.nodeid.partition('[')[0]}").random())
+        kept.sort(key=lambda item: random.Random(f"{config.option.seed}{parse_id(item.nodeid).without_cell}").random())
     needed = {name for item in kept if isinstance(item, CellTest) for name in _libraries(item)}
     imports = []
     for library, test_id in IMPORT_TEST_IDS.items():
@@ -126,7 +125,7 @@ def pytest_collection_modifyitems(
 
 
 def _is_searched(item: CellTest) -> bool:
-    return item.check.generated and (not item.check.is_entry or "-fp32-" in item.cell)
+    return item.check.generated and (not item.check.is_entry or item.cell.precision == "fp32")
 
 
 def _libraries(item: CellTest) -> tuple[str, ...]:

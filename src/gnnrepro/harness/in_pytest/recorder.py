@@ -18,6 +18,7 @@ from gnnrepro.model import results
 from gnnrepro.model.catalogue import read_reports
 from gnnrepro.model.errors import BadInput, Exit
 from gnnrepro.model.files import is_our_output
+from gnnrepro.model.ids import IMPORT_TESTS
 from gnnrepro.model.results import Result, Run, StackInfo, write_run
 from gnnrepro.model.suite import TEST_FOLDERS, suite_hash
 
@@ -67,7 +68,7 @@ class Recorder:
             self.results[report.nodeid] = Result(**report.gnnrepro_result)
             if report.gnnrepro_gpu:
                 self.run.hardware["gpu"] = report.gnnrepro_gpu
-        elif report.failed and report.nodeid.startswith((*TEST_FOLDERS, results.IMPORT_TESTS)):
+        elif report.failed and report.nodeid.startswith((*TEST_FOLDERS, IMPORT_TESTS)):
             # The harness or an xdist worker went down, so there is no verdict of ours on the report.
             self.results[report.nodeid] = Result(report.nodeid, results.FAILED, "", report.longreprtext[-500:])
 

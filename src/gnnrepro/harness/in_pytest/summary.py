@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Iterator, Mapping, Sequence
 
 from gnnrepro.model import results
-from gnnrepro.model.catalogue import Module
+from gnnrepro.model.catalogue import Module, check_of
 from gnnrepro.model.packages import FRAMEWORKS, describe_libraries
+from gnnrepro.model.reasons import Reason
 from gnnrepro.model.results import Result, Run, describe_counts, reasons_not_run
 
 _REASONS_SHOWN = 12
@@ -40,17 +41,17 @@ def summarise(run: Run, reports: Mapping[str, Module], verbose: bool = False) ->
         if len(shown) < len(reasons):
             rest = sum(reasons.values()) - sum(count for _, count in shown)
             yield f"  {rest:5}  {len(reasons) - len(shown)} other reasons, which -v lists"
-    notes = sorted({(test.id.partition("[")[0], note) for test in run.tests for note in test.notes})
-    # What the table lacks is news, and what a release does not offer is not.
-    listed = [(test, note) for test, note in notes if verbose or "::test_" in test]
+    notes = {(test.parts.without_cell, note): test.id for test in run.tests for note in test.notes}
+    # What the table lacks is news, and what a release does not offer an entry is not.
+    listed = sorted(key for key, test in notes.items() if verbose or not getattr(check_of(test), "is_entry", False))
     if notes:
         yield ""
         yield f"Left unchecked by tests that ran: {len(notes)} notes{'' if verbose else ', which -v lists'}."
         yield from (f"  {test}: {note}" for test, note in listed)
     yield ""
     for test in run.tests:
-        if test.is_import and test.kind:
-            yield f"{test.id[len(results.IMPORT_TESTS) :]} is installed and does not import: {test.message}"
+        if test.is_broken_import:
+            yield f"{test.parts.name} is installed and does not import: {test.message}"
             bug = reports[test.report].bug if test.report in reports else None
             yield from [f"  Workaround: {bug.workaround}"] if bug else []
         if test.unrepeated_crash:
@@ -69,7 +70,7 @@ def _state(module: Module, tests: Sequence[Result]) -> str:
         return "Not as recorded"
     # A workaround that passes says nothing of the bug, nor does a cell in which the bug never shows.
     for test in tests:
-        check = module.checks.get(test.id.rpartition("::")[2].partition("[")[0])
+        check = module.checks.get(test.parts.name)
         ran = test.outcome != results.NOT_RUN
         for symptom in module.bug.symptoms if module.bug and check else ():
             if check and symptom.label == check.xfail and symptom.shows_in(test.cell) and ran:
@@ -89,7 +90,8 @@ def _describe_present(module: Module, tests: Sequence[Result]) -> Iterator[str]:
 
 
 def _what_to_do(run: Run) -> str:
-    missing = [name for name in FRAMEWORKS if any(test.message == f"{name} is not installed" for test in run.tests)]
+    not_installed = {Reason.NOT_INSTALLED.subject_in(test.message) for test in run.tests}
+    missing = [name for name in FRAMEWORKS if name in not_installed]
     if "torch" in missing:
         return "Install torch, and dgl or torch-geometric (`pip install torch torch-geometric`), or use `gnnrepro run`."
     if missing:

@@ -14,7 +14,6 @@ import time
 from contextlib import suppress
 from typing import IO, Any
 
-from gnnrepro.model import results
 from gnnrepro.model.results import Failure
 from gnnrepro.model.suite import PACKAGE
 
@@ -126,10 +125,10 @@ class Worker:
             process.wait(2)
         self.stop()
         if hung:
-            return Failure(results.HANG, f"no answer within {seconds:g} s")
+            return Failure.hang(seconds)
         code = process.returncode
         names = {-number: number.name for number in signal.Signals}
-        return Failure(results.CRASH, f"the process died: {names.get(code, f'exit code {code}')}")
+        return Failure.crash(names.get(code, f"exit code {code}"))
 
 
 def _folder_with_room_for_sockets() -> str:

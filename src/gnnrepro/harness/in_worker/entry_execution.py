@@ -58,7 +58,7 @@ class EntryExecution(Execution):
             self._try(replayed)
             return self.known or Result("", results.PASSED)
 
-        pinned = inputs.pinned(entry, job.cell)
+        pinned = inputs.pinned(entry, self.cell)
         if not pinned:
             raise TypeError(f"{job.check} takes none of the pinned cases")
         for name, case, checks in pinned[: 1 if job.hunting else None]:
@@ -71,7 +71,7 @@ class EntryExecution(Execution):
         if self.differentiated and not self.smooth and not self.known and not job.hunting:
             raise TypeError(f"{job.check} is smooth on no pinned case, so its gradient went unchecked")
         # A case here meets a dozen checks, so the default run draws fewer than for a report.
-        examples = job.examples if job.hunting else -(-job.examples // 3) * job.cell.endswith("fp32-full")
+        examples = job.examples if job.hunting else -(-job.examples // 3) * self.cell.is_main
         if examples:
             self._search_cases(examples)
         return self.known or Result("", results.PASSED)

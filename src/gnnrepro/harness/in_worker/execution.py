@@ -18,6 +18,7 @@ from gnnrepro.harness.saved_files import SavedFiles
 from gnnrepro.model import outcomes, results
 from gnnrepro.model.catalogue import Module, read_module
 from gnnrepro.model.cells import AXES
+from gnnrepro.model.reasons import Reason
 from gnnrepro.model.results import Result
 
 _ATTRIBUTE_OF_AXIS = {"device": "device", "precision": "precision", "sampler": "sampled"}
@@ -88,8 +89,9 @@ class Execution:
 
     def _not_run(self, reason: str) -> Result:
         retired = self.module.bug.retired if self.module.bug else ()
-        on_purpose = any(reason == f"{api} is absent" for api in retired)
-        return Result("", results.NOT_RUN, self.module.report, reason, retired=on_purpose)
+        return Result(
+            "", results.NOT_RUN, self.module.report, reason, retired=Reason.ABSENT.subject_in(reason) in retired
+        )
 
     def _check_support(self) -> None:
         libraries = self.module.libraries_for(self.job.cell)
@@ -100,7 +102,7 @@ class Execution:
         apis = bug.apis if bug and not bug.breaks_import else ()
         for api in (*apis, *self.module.checks[self.job.check].needs):
             if not probes.has_api(api):
-                raise NotRun(f"{api} is absent")
+                raise NotRun(Reason.ABSENT.about(api))
 
     def _run_inputs(self) -> Result:
         inputs = getattr(self.test, "inputs", None)
@@ -187,7 +189,7 @@ class Execution:
         raise _Unexplained
 
     def _check_axes_were_used(self) -> None:
-        cells = [cell.split("-") for cell in self.module.checks[self.job.check].cells]
+        cells = [cell.settings for cell in self.module.checks[self.job.check].cells]
         for axis, settings in zip(AXES, zip(*cells)):
             if len(set(settings)) > 1 and _ATTRIBUTE_OF_AXIS[axis] not in self.cell.read:
                 raise TypeError(f"{self.job.check} ignores the cell's {axis}: use it, or say why not in `only`")

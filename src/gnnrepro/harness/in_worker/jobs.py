@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from gnnrepro.harness.cases import Case
 from gnnrepro.harness.graphs import Graph, HeteroGraph
 from gnnrepro.model import literals
+from gnnrepro.model.cells import CellName
 from gnnrepro.model.snapshots import Snapshot
 
 
@@ -20,7 +21,7 @@ class Job(NamedTuple):
     root: str
     path: str
     check: str
-    cell: str
+    cell: CellName
     seed: int
     examples: int
     graph: str  # Replay this input alone, if it is given.

@@ -20,13 +20,14 @@ from gnnrepro.harness.in_worker.execution import Execution
 from gnnrepro.harness.in_worker.failures import failure_of
 from gnnrepro.harness.in_worker.jobs import Job
 from gnnrepro.model.catalogue import read_module
+from gnnrepro.model.cells import CELLS
 from gnnrepro.model.packages import module_name
 
 
 def answer(request: dict[str, Any], announce: Callable[[str], None]) -> dict[str, Any]:
     if "library" in request:
         return _import(request["library"], request["check_memory"])
-    job = Job(**request["job"])
+    job = Job(**{**request["job"], "cell": CELLS[request["job"]["cell"]]})
     is_entry = read_module(Path(job.path)).checks[job.check].is_entry
     execution = (EntryExecution if is_entry else Execution)(job, announce)
     return {"result": asdict(execution.run()), "traceback": execution.traceback, "device_lost": execution.device_lost}

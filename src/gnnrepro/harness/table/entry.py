@@ -12,6 +12,7 @@ from gnnrepro.harness.table import formats as graph_formats
 from gnnrepro.harness.table.options import has_parameter, keywords_of, taken_by, why_absent
 from gnnrepro.harness.table.outputs import ROWS
 from gnnrepro.harness.table.views import View
+from gnnrepro.model.reasons import Reason
 
 Options = Mapping[str, Any]
 INVARIANCES = ("relabel", "reorder", "batch")
@@ -77,7 +78,7 @@ class Entry:
         for name, value in options.items():
             need = self.needs.get(f"{name}={value}", self.needs.get(name))
             if need is None and name not in ours and self.api and not has_parameter(self.api, name):
-                return f"{self.api}({name}) is absent"
+                return Reason.ABSENT.about(f"{self.api}({name})")
             if need and why_absent(need):
                 return f"{name}={value!r}: {why_absent(need)}"
         return why_absent(self.needs[""]) if "" in self.needs else ""

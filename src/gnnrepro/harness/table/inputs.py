@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, Iterator, NamedTuple
 
 from gnnrepro.harness.cases import FEATURES, Case
+from gnnrepro.harness.cell import Cell
 from gnnrepro.harness.table import formats
 from gnnrepro.harness.table.entry import CHECKS, Entry
 
@@ -42,8 +43,8 @@ class Pinned(NamedTuple):
     checks: frozenset[str]
 
 
-def pinned(entry: Entry, cell: str) -> list[Pinned]:
-    every = _in_the_main_cell(entry) if cell.endswith("fp32-full") else _in_other_cells(entry, cell)
+def pinned(entry: Entry, cell: Cell) -> list[Pinned]:
+    every = _in_the_main_cell(entry) if cell.is_main else _in_other_cells(entry, cell)
     return list({item.name: item for item in every}.values())
 
 
@@ -65,12 +66,12 @@ def _in_the_main_cell(entry: Entry) -> Iterator[Pinned]:
     yield from (Pinned(f"extra case {place}", case, _EVERY) for place, case in enumerate(entry.cases, 1))
 
 
-def _in_other_cells(entry: Entry, cell: str) -> Iterator[Pinned]:
+def _in_other_cells(entry: Entry, cell: Cell) -> Iterator[Pinned]:
     for place, options in enumerate(entry.variants):
         graphs = _graphs(entry, options)
-        if cell.endswith("fp32-sampled"):
+        if cell.sampled and cell.precision == "fp32":
             yield from [item for item in graphs if not item.case.is_hub][: 6 if place == 0 else 1]
-        elif place == 0 or cell.endswith("full"):
+        elif place == 0 or not cell.sampled:
             yield from graphs[:1]
             # A layer on a hub would only show again what the operators beneath it show.
             yield from (item for item in graphs if item.case.is_hub and place == 0 and not entry.make)

@@ -10,6 +10,7 @@ from packaging.requirements import Requirement
 
 from gnnrepro.harness import probes
 from gnnrepro.model.packages import satisfies
+from gnnrepro.model.reasons import Reason
 
 
 @lru_cache(maxsize=None)
@@ -42,7 +43,7 @@ def has_parameter(api: str, name: str) -> bool:
 def why_absent(need: str) -> str:
     """`need` is a dotted name as for `@needs`, or a requirement such as `dgl>=1.0`."""
     if not set(need) & set("<>="):
-        return "" if probes.has_api(need) else f"{need} is absent"
+        return "" if probes.has_api(need) else Reason.ABSENT.about(need)
     requirement = Requirement(need)
     met = satisfies(probes.installed_packages(), {requirement.name: str(requirement.specifier)})
     return "" if met else f"needs {need}"

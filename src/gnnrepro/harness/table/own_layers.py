@@ -36,7 +36,7 @@ def check_layer(
         raise NotRun(f"none of the cells {', '.join(cells)} can run: cuda needs a GPU, and sampled needs local=True")
     for name in chosen:
         reason = probes.why_unsupported(name, (entry.library,), entry.library)
-        cases = inputs.pinned(entry, name)
+        cases = inputs.pinned(entry, Cell(name))
         if reason or not cases:
             raise NotRun(f"{name}: {reason or '`where` takes none of the pinned cases'}")
         for item in cases:
@@ -46,7 +46,7 @@ def check_layer(
 
 
 def _uses_dgl(entry: Entry) -> bool:
-    case = next((item.case for item in inputs.pinned(entry, "cpu-fp32-full")), inputs.BIPARTITE)
+    case = next((item.case for item in inputs.pinned(entry, Cell("cpu-fp32-full"))), inputs.BIPARTITE)
     layer = entry.build(case)
     classes = [type(part) for part in layer.modules()] if hasattr(layer, "modules") else []
     names = getattr(getattr(entry.call, "__code__", None), "co_names", ())

@@ -28,7 +28,7 @@ def snapshot(name: str, model: Model, evaluation: Evaluation, with_gradient: boo
 
 def check_saved(entry: Entry, cell: Cell, saved: Snapshot) -> None:
     """Load the saved weights with the library's own `load_state_dict`, and compute the saved numbers again."""
-    cases = {item.name: item.case for item in inputs.pinned(entry, cell.name)}
+    cases = {item.name: item.case for item in inputs.pinned(entry, cell)}
     if saved.case not in cases:
         raise ValueError(f"this entry has no pinned case `{saved.case}`")
     model, evaluation = Trial(entry, cell, cases[saved.case]).widest(cell.device, partial(Model, layout=saved.weights))

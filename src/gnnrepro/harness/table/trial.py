@@ -38,7 +38,7 @@ class Trial:
             raise NotRun(reason)
         self.entry, self.cell, self.case = entry, cell, case
         # Derivatives and invariances run once on each device. The other cells are held to the CPU's float64.
-        self.is_main = cell.name.endswith("fp32-full")
+        self.is_main = cell.is_main
         self.wanted = set([case.check] if case.check else checks) - set(entry.exempt)
         self.centre: Evaluation | None = None
         self.has_gradients = self.was_smooth = False

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from gnnrepro.model import results
-from gnnrepro.model.catalogue import is_module, read_module, read_reports
+from gnnrepro.model.catalogue import read_modules, read_reports
 from gnnrepro.model.errors import BadInput, CannotTell, Exit
 from gnnrepro.model.files import check_writable, write_json
+from gnnrepro.model.ids import IMPORT_TEST_IDS, parse_id
 from gnnrepro.model.packages import package_name
 from gnnrepro.model.results import Run
-from gnnrepro.model.suite import ROOT, TEST_FOLDERS
 from gnnrepro.runner.bisecting import Bisection, bisect
 from gnnrepro.runner.commands import options
 from gnnrepro.runner.processes import progress
@@ -86,18 +85,17 @@ def _releases(source: Source, package: str, good: Version, bad: Version) -> list
 
 
 def _test_ids(typed: str) -> list[str]:
-    every = list(results.IMPORT_TEST_IDS.values())
+    every = list(IMPORT_TEST_IDS.values())
     about_report = []
-    for path in sorted(path for folder in TEST_FOLDERS for path in (ROOT / folder).rglob("*.py") if is_module(path)):
-        module = read_module(path)
+    for module in read_modules():
         for check in module.checks.values():
-            ids = [f"{path.relative_to(ROOT).as_posix()}::{check.name}[{cell}]" for cell in check.cells]
+            ids = [module.id_of(check, cell) for cell in check.cells]
             every += ids
             if module.report == typed.lower().replace("-", "_") and check.xfail is not None:
                 about_report += ids
     chosen = about_report or [test for test in every if test == typed or test.startswith((f"{typed}[", f"{typed}::"))]
     if not chosen:
-        choices = {*read_reports(), *(test.partition("[")[0] for test in every)}
+        choices = {*read_reports(), *(parse_id(test).without_cell for test in every)}
         raise BadInput(f"`{typed}` is neither a test id nor a report's name.{suggestion(typed, choices)}")
     return chosen
 

@@ -13,6 +13,7 @@ from gnnrepro.model.catalogue import check_of
 from gnnrepro.model.errors import BadInput, CannotTell, Exit
 from gnnrepro.model.files import check_writable
 from gnnrepro.model.findings import Finding, read_finding, write_finding
+from gnnrepro.model.ids import IMPORT_TEST_IDS, parse_id
 from gnnrepro.model.results import Result, Run
 from gnnrepro.runner import running
 from gnnrepro.runner.commands import options
@@ -81,7 +82,7 @@ def _hunt(stack: Stack, seed: int, args: Namespace) -> Exit:
 
 def _file_name(test: Result) -> str:
     """The same for one fault in every cell and round."""
-    function = test.id.partition("[")[0]
+    function = test.parts.without_cell
     name = re.sub(r"\W+", "-", function.rpartition("/")[2].replace(".py", ""))
     check = re.search(r'check="(\w+)"', test.graph)
     return f"{name}-{digest_of([function, cause_of(test), check.group(1) if check else ''])[:8]}.json"
@@ -98,8 +99,8 @@ def _save(path: Path, test: Result, run: Run, stack: Stack) -> None:
 
 def _read(path: Path) -> Finding:
     finding = read_finding(path)
-    check, cell = check_of(finding.test), Result(finding.test, "").cell
-    if finding.test not in results.IMPORT_TEST_IDS.values() and not (check and cell in check.cells):
+    check, cell = check_of(finding.test), parse_id(finding.test).cell
+    if finding.test not in IMPORT_TEST_IDS.values() and not (check and cell in check.cells):
         raise BadInput(f"{path}: this suite has no test {finding.test}")
     return finding
 

@@ -7,7 +7,7 @@ from gnnrepro.model.errors import BadInput, Exit
 from gnnrepro.model.files import check_writable
 from gnnrepro.model.plain_text import on_one_line
 from gnnrepro.model.results import describe_counts, read_run, write_run
-from gnnrepro.model.shards import merged
+from gnnrepro.model.shards import is_a_shard, merged
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def main(args: Namespace) -> Exit:
     if not listed:
         raise BadInput(f"{args.shards[0]}: holds no results file")
     # The output of an earlier merge may lie in the folder.
-    earlier = args.out.resolve() if args.out.exists() and "shard=" not in str(read_run(args.out).selection) else None
+    earlier = args.out.resolve() if args.out.exists() and not is_a_shard(read_run(args.out)) else None
     if not earlier and args.out.exists():
         raise BadInput(f"{args.out}: holds a shard's results, and would be overwritten")
     run = merged({str(path): read_run(path) for path in listed if path.resolve() != earlier or len(listed) == 1})

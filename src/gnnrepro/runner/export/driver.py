@@ -10,6 +10,7 @@ from packaging.version import Version
 
 from gnnrepro.model import results
 from gnnrepro.model.packages import FRAMEWORKS, describe_ranges, module_name
+from gnnrepro.model.reasons import Reason
 from gnnrepro.model.record import Hangs, Raises
 from gnnrepro.runner.export.subjects import Subject
 
@@ -55,8 +56,8 @@ def _preparation(subject: Subject, code: str) -> Iterator[str]:
         # Calling an API is check enough, but a parameter may vanish into **kwargs.
         if "(" in api or not re.search(rf"\b{api.rpartition('.')[2]}\b", code):
             finder = "has_api" if "(" in api else "pydoc.locate"
-            yield _guard(f'not {finder}("{api}")', f"{api} is absent")
-    if subject.cell.startswith("cuda"):
+            yield _guard(f'not {finder}("{api}")', Reason.ABSENT.about(api))
+    if subject.cell.on_gpu:
         yield _guard("not torch.cuda.is_available()", "no GPU")
 
     yield "torch.set_num_threads(1)"
@@ -98,7 +99,7 @@ def _verdict(subject: Subject) -> Iterator[str]:
     if is_entry := subject.module.checks[subject.test].is_entry:  # It turns autocast on where it needs it.
         call = f"Trial({subject.test}, cell, {ast.unparse(inputs[0])}).run()"
     limits = [symptom.seconds for symptom in subject.symptoms if isinstance(symptom, Hangs)]
-    managers = ["cell.autocast()"] * ("-amp-" in subject.cell and not is_entry) + [
+    managers = ["cell.autocast()"] * (subject.cell.precision == "amp" and not is_entry) + [
         f"time_limit({max(limits):g})" for _ in limits[:1]
     ]
     if managers:

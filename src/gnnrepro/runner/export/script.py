@@ -26,7 +26,7 @@ def script_for(subject: Subject) -> str:
     names = {*source.imports, *(name for statement in source.statements for name in statement.defines)}
 
     check = subject.module.checks[subject.test]
-    facts = Facts(subject.cell.endswith("sampled"), check.needs[0].startswith("dgl") if check.is_entry else None)
+    facts = Facts(subject.cell.sampled, check.needs[0].startswith("dgl") if check.is_entry else None)
 
     def link(main: str) -> Linker:
         return Linker(parse_source(main, MAIN), home, ROOT, facts)
@@ -59,7 +59,7 @@ def script_for(subject: Subject) -> str:
 
 
 def _docstring(subject: Subject) -> str:
-    device, precision, sampler = subject.cell.split("-")
+    device, precision, sampler = subject.cell.settings
     crashes = any(symptom.kind == results.CRASH for symptom in subject.symptoms)
     usage = (
         f"Save this as a file and run it. It calls `{subject.test}`, which checks for the right behaviour, on {device} "

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gnnrepro.model.catalogue import Check, Module, read_reports
-from gnnrepro.model.cells import cell_matches, check_settings
+from gnnrepro.model.cells import CellName, cell_matches, check_settings
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import read_text
 from gnnrepro.model.packages import describe_ranges
@@ -21,7 +21,7 @@ _CORNERS = {"given_graphs": "CORNER_GRAPHS", "given_hetero_graphs": "CORNER_HETE
 class Subject:
     module: Module
     test: str
-    cell: str
+    cell: CellName
     symptoms: Sequence[Symptom]
     about: Sequence[str]  # The paragraphs that head the script.
     inputs: str = ""  # An expression for the list of them, if the test takes one.
@@ -69,7 +69,7 @@ def pinned_inputs(module: Module, test: str) -> str:
     return ""
 
 
-def _best_cell(report: str, check: Check, symptoms: Sequence[Symptom], pattern: str | None) -> str:
+def _best_cell(report: str, check: Check, symptoms: Sequence[Symptom], pattern: str | None) -> CellName:
     showing = [cell for cell in check.cells if any(symptom.shows_in(cell) for symptom in symptoms)]
     try:
         check_settings([pattern] if pattern else [])
@@ -79,9 +79,9 @@ def _best_cell(report: str, check: Check, symptoms: Sequence[Symptom], pattern: 
     if not wanted:
         raise BadInput(f"{report}: by its record, {check.name} shows the bug only in {', '.join(showing)}")
 
-    def cost(cell: str) -> tuple[bool, int, bool]:
+    def cost(cell: CellName) -> tuple[bool, int, bool]:
         # Anyone has a CPU. The more symptoms, the more versions; and few have float16 kernels for a CPU.
-        return cell.startswith("cuda"), -sum(symptom.shows_in(cell) for symptom in symptoms), "cpu-fp16" in cell
+        return cell.on_gpu, -sum(symptom.shows_in(cell) for symptom in symptoms), cell_matches(cell, ["cpu-fp16"])
 
     return min(wanted, key=cost)
 

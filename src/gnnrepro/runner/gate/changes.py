@@ -41,7 +41,7 @@ class Change:
         if _right(after):
             return Effect.NONE if _right(before) or before.outcome == results.NOT_RUN else Effect.FIXED
         if before.outcome == results.NOT_RUN:
-            return Effect.BROKE if after.is_import else Effect.NEWLY_TESTED
+            return Effect.BROKE if after.parts.is_import else Effect.NEWLY_TESTED
         if _right(before):
             return Effect.BROKE
         if before.kind == results.RAISED and after.kind != results.RAISED:
@@ -67,9 +67,9 @@ def changes_between(baseline: Run, candidate: Run) -> list[Change]:
 def cause_of(result: Result) -> str:
     """What stays the same when one fault shows in another test, process or environment."""
     if result.kind != results.RAISED:
-        return f"{result.kind} in {result.id.partition('::')[0]}"
-    if result.is_saved:  # Each layer's weights are a matter of their own.
-        return result.id.partition("[")[0]
+        return f"{result.kind} in {result.parts.home}"
+    if result.parts.is_saved:  # Each layer's weights are a matter of their own.
+        return result.parts.without_cell
     first_line = result.message.partition("\n")[0]
     without_folders = re.sub(r"(?:[A-Za-z]:)?[\\/][^\s'\":]*[\\/]", "", first_line)
     return re.sub(r"0x[0-9a-f]+|\b\d+\b", "N", without_folders)

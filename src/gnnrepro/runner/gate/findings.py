@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module, read_reports
+from gnnrepro.model.ids import IMPORT_TEST_IDS
+from gnnrepro.model.reasons import Reason
 from gnnrepro.model.results import Result
 from gnnrepro.runner.gate.changes import Change, Effect, cause_of
 from gnnrepro.runner.stacks.recipe import digest_of
@@ -31,7 +33,7 @@ class Finding:
 
     @property
     def is_broken_import(self) -> bool:
-        return self.example.is_import and bool(self.example.kind)
+        return self.example.is_broken_import
 
     @property
     def module(self) -> Module | None:
@@ -52,12 +54,12 @@ class Finding:
         example, module = self.example, self.module
         message = example.message.partition("\n")[0][:300]
         if self.is_broken_import:
-            return f"import {example.id.removeprefix(results.IMPORT_TESTS)} fails: {message}"
+            return f"import {example.parts.name} fails: {message}"
         if example.outcome == results.NOT_RUN:
             return f"no longer runs: {message}"
         if module:
             return f"{self.name}: {module.title}"
-        return f"{example.id.partition('[')[0]}: {message}"
+        return f"{example.parts.without_cell}: {message}"
 
     @property
     def name(self) -> str:
@@ -68,7 +70,7 @@ class Finding:
 
 def group(changes: Iterable[Change]) -> list[Finding]:
     changed = [change for change in changes if change.effect is not Effect.NONE]
-    imports = [change for change in changed if change.after.is_import and change.after.kind and change.effect.blocks]
+    imports = [change for change in changed if change.after.is_broken_import and change.effect.blocks]
     findings: dict[str, Finding] = {}
     for change in sorted(changed, key=_clearest_first):
         cause = _cause(next((broken for broken in imports if _follows_from(change, broken.after)), change))
@@ -80,10 +82,10 @@ def _follows_from(change: Change, broken_import: Result) -> bool:
     """Either it needs that library, or it belongs to the report that explains the import."""
     if not change.effect.blocks:
         return False
-    library = change.after.message.removesuffix(" does not import")
+    library = Reason.DOES_NOT_IMPORT.subject_in(change.after.message)
     same_report = bool(broken_import.report) and change.after.report == broken_import.report
     explained = same_report and change.after.outcome not in results.UNEXPLAINED
-    return explained or results.IMPORT_TEST_IDS.get(library) == broken_import.id
+    return explained or IMPORT_TEST_IDS.get(library) == broken_import.id
 
 
 def _telling_side(change: Change) -> Result:
@@ -96,11 +98,11 @@ def _cause(change: Change) -> str:
     heading = "blocks" if change.effect.blocks else change.effect.name
     if result.outcome == results.NOT_RUN:
         return f"{heading}: not run: {result.message}"
-    if result.is_import:
+    if result.parts.is_import:
         return f"{heading}: {result.id}: {cause_of(result)}"
     return f"{heading}: {result.report if result.outcome == results.KNOWN else cause_of(result)}"
 
 
 def _clearest_first(change: Change) -> tuple[bool, bool, bool, str]:
     result = _telling_side(change)
-    return not result.is_import, bool(result.graph), "-fp32-" not in result.cell, result.id
+    return not result.parts.is_import, bool(result.graph), result.cell.precision != "fp32", result.id

@@ -107,7 +107,7 @@ def _not_tested(run: Run) -> Iterator[Block]:
     yield from (Item(f"{count} tests: {reason}") for reason, count in shown)
     if rest := reasons.total() - sum(count for _, count in shown):
         yield Item(f"{rest} tests, for other reasons that --json lists")
-    if not any(test.is_users for test in run.tests):
+    if not any(test.parts.is_users for test in run.tests):
         yield Item("Your own code, which --tests PATH adds" if run.tests else "Everything")
 
 
@@ -125,7 +125,7 @@ def _details(finding: Finding, verdict: Verdict, rerun: RerunLine) -> tuple[tupl
         "Versions": version_changes(verdict.baseline, verdict.candidate),
         "Tests": f"{example.id} {finding.effect.value}" + (f"; {others} more with it" if others else ""),
         "Failure": example.message[:400] if bug and not finding.is_broken_import else "",
-        "Input": "" if example.is_saved else example.graph,
+        "Input": "" if example.parts.is_saved else example.graph,
         "Source": (bug.link or bug.source) if bug else "",
         "Workaround": bug.workaround if bug else "",
         "Run it again": rerun(example),

@@ -62,7 +62,7 @@ def _needs_repeating(finding: Finding) -> bool:
 
 def _loads_after_all(first: Change, again: Change) -> bool:
     """Weights have new names, and the library still takes the old ones."""
-    return first.after.is_saved and first.after.kind == results.RAISED and again.effect is Effect.NONE
+    return first.after.parts.is_saved and first.after.kind == results.RAISED and again.effect is Effect.NONE
 
 
 def _only_the_input_differed(first: Change, again: Change) -> bool:

@@ -56,7 +56,7 @@ class Scope:
     reaches: Sequence[Reach]
 
     def covers(self, finding: Finding) -> bool:
-        telling = [change.after for change in finding.changes if not change.after.is_import] or [finding.example]
+        telling = [change.after for change in finding.changes if not change.after.parts.is_import] or [finding.example]
         subjects = (subject for result in telling for subject in _subjects_of(result))
         return any(reach.concerns(*subject) for subject in subjects for reach in self.reaches)
 
@@ -66,7 +66,7 @@ def _subjects_of(result: Result) -> Iterator[tuple[str, Sequence[str]]]:
     report = read_reports().get(result.report) if result.outcome == results.KNOWN else None
     if report:
         yield report.framework, report.affects
-    module, check = module_of(result.id_in_the_suite)
+    module, check = module_of(result.id)
     if module and check and module.path.parent.name != "both":
         apis = check.needs if check.is_entry else module.affects
         if apis or not report:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gnnrepro.model import results
 from gnnrepro.model.errors import CannotTell
+from gnnrepro.model.ids import parse_id
 from gnnrepro.model.results import Result, Run, StackInfo
 from gnnrepro.runner import running
 from gnnrepro.runner.gate import baselines, printing, user_tests
@@ -16,7 +16,7 @@ from gnnrepro.runner.stacks.sources import Source
 
 
 def loads_saved_files(result: Result) -> bool:
-    return "/saved_files.py::" in result.id
+    return result.parts.path.endswith("/saved_files.py")
 
 
 class Side:
@@ -60,7 +60,7 @@ class Side:
         return self._replay if self.stack else None
 
     def rerun_line(self, result: Result) -> str:
-        if self.stack and result.is_users:
+        if self.stack and result.parts.is_users:
             return user_tests.rerun_line(self.stack, result)
         arguments = self.stack.arguments if self.stack else (self.source.name,)
         saved = self._options if loads_saved_files(result) else []
@@ -69,11 +69,11 @@ class Side:
     def _replay(self, inputs: Mapping[str, str]) -> dict[str, Result]:
         assert self.stack
         progress(f"{self.stack.name}: running {len(inputs)} of its tests again")
-        theirs = [test_id for test_id in inputs if test_id.startswith(results.USER_TESTS)]
-        saved = {test_id: graph for test_id, graph in inputs.items() if test_id.startswith(results.SAVED_TESTS)}
+        theirs = [test_id for test_id in inputs if parse_id(test_id).is_users]
+        saved = {test_id: graph for test_id, graph in inputs.items() if parse_id(test_id).is_saved}
         plain = {test_id: graph for test_id, graph in inputs.items() if test_id not in (*theirs, *saved)}
         # One run gives a test one input, and an entry may have to be repeated on two.
-        later = {test_id: saved.pop(test_id) for test_id in list(saved) if Result(test_id, "").id_in_the_suite in plain}
+        later = {test_id: saved.pop(test_id) for test_id in list(saved) if parse_id(test_id).for_pytest in plain}
         again = self._replay_in_the_suite(plain | saved) | self._replay_in_the_suite(later)
         if theirs and self.tests:
             run = user_tests.run_user_tests(self.stack, self.tests, theirs)
@@ -82,7 +82,7 @@ class Side:
 
     def _replay_in_the_suite(self, inputs: Mapping[str, str]) -> dict[str, Result]:
         assert self.stack
-        ids = {Result(test_id, "").id_in_the_suite: test_id for test_id in inputs}
+        ids = {parse_id(test_id).for_pytest: test_id for test_id in inputs}
         wanted = {in_suite: inputs[test_id] for in_suite, test_id in ids.items()}
         ran = {test.id: test for test in running.replay(self.stack, wanted, self._options).tests} if wanted else {}
         if not set(wanted) <= set(ran):

@@ -12,7 +12,8 @@ from typing import Any
 
 from gnnrepro.model import results
 from gnnrepro.model.files import write_json
-from gnnrepro.model.results import Result
+from gnnrepro.model.ids import USER_TESTS, parse_id
+from gnnrepro.model.results import Failure, Result
 from gnnrepro.model.suite import PACKAGE
 from gnnrepro.runner.processes import call, last_words
 from gnnrepro.runner.running import stack_environment
@@ -53,22 +54,22 @@ def run_user_tests(stack: Stack, path: Path, wanted: Collection[str] | None = No
         if any(event["event"] == "finished" and event["status"] in _ENDED_WELL for event in events):
             return run
         if not running:
-            lost = _lost(results.USER_TESTS, hung) if hung else _failure(results.USER_TESTS, _last_error(output))
-            run.uncollected[results.USER_TESTS] = lost
+            lost = _lost(USER_TESTS, hung) if hung else _failure(USER_TESTS, _last_error(output))
+            run.uncollected[USER_TESTS] = lost
             return run
         # It costs the tests that were running, and the rest run in a new process.
         run.tests.update({test_id: _lost(test_id, hung) for test_id in running})
 
 
 def rerun_line(stack: Stack, result: Result) -> str:
-    return shlex.join([str(stack.python), "-m", "pytest", result.id.removeprefix(results.USER_TESTS)])
+    return shlex.join([str(stack.python), "-m", "pytest", result.parts.for_pytest])
 
 
 def _run_once(
     stack: Stack, path: Path, wanted: Collection[str] | None, done: Collection[str]
 ) -> tuple[list[dict[str, Any]], str, bool]:
     def own_ids(ids: Collection[str]) -> list[str]:
-        return [test_id.removeprefix(results.USER_TESTS) for test_id in ids]
+        return [parse_id(test_id).for_pytest for test_id in ids]
 
     folder, tests = locate(path, stack.project)
     with tempfile.TemporaryDirectory(prefix="gnnrepro-") as name:
@@ -105,7 +106,7 @@ def _take_in(events: list[dict[str, Any]], run: UserRun) -> set[str]:
     """Returns the tests that had started and not ended. Under xdist there may be several."""
     running: set[str] = set()
     for event in events:
-        test_id = results.USER_TESTS + event["id"]
+        test_id = USER_TESTS + event["id"]
         if event["event"] == "uncollected":
             skipped = Result(test_id, results.NOT_RUN, "", event["message"])
             run.uncollected[test_id] = _failure(test_id, event["message"]) if event["failed"] else skipped
@@ -132,7 +133,7 @@ def _result(test_id: str, event: dict[str, Any]) -> Result:
 def _lost(test_id: str, hung: bool) -> Result:
     if hung:
         return Result(test_id, results.HUNG, "", "no answer in time", results.HANG)
-    return Result(test_id, results.CRASHED, "", "the process died", results.CRASH)
+    return Result(test_id, results.CRASHED, "", str(Failure.crash()), results.CRASH)
 
 
 def _failure(test_id: str, message: str) -> Result:

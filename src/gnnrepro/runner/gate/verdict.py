@@ -52,7 +52,7 @@ def why_unusable(role: str, run: Run) -> list[str]:
 
 def why_incomparable(baseline: Run, candidate: Run) -> list[str]:
     reasons = why_unusable("baseline", baseline) + why_unusable("candidate", candidate)
-    ours = [{test.id for test in run.tests if not test.is_users} for run in (baseline, candidate)]
+    ours = [{test.id for test in run.tests if not test.parts.is_users} for run in (baseline, candidate)]
     if not reasons and (baseline.suite != candidate.suite or ours[0] != ours[1]):
         return ["The two runs are of different suites. Run both again with this release of gnnrepro."]
     if not reasons and not baseline.suite.strip():

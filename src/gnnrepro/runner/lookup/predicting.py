@@ -9,6 +9,7 @@ from packaging.version import Version
 
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module
+from gnnrepro.model.cells import CellName
 from gnnrepro.model.packages import LIBRARIES, PYG_EXTENSIONS, base_version
 from gnnrepro.model.record import Symptom
 from gnnrepro.runner.lookup.versions import Versions, all_hold
@@ -28,12 +29,12 @@ class Prediction:
         return True if self.symptoms else None if self.doubts else False
 
     @cached_property
-    def cells(self) -> list[str]:
+    def cells(self) -> list[CellName]:
         return list(dict.fromkeys(cell for symptom in self.symptoms for cell in _cells_of(self.module, symptom)))
 
     @property
     def cuda_only(self) -> bool:
-        return bool(self.symptoms) and all(cell.startswith("cuda") for cell in self.cells)
+        return bool(self.symptoms) and all(cell.on_gpu for cell in self.cells)
 
     @property
     def kind(self) -> str:
@@ -50,7 +51,7 @@ class Upgrade:
     cpu_only: bool = False  # The bug is predicted to stay on CUDA.
 
 
-def _cells_of(module: Module, symptom: Symptom) -> list[str]:
+def _cells_of(module: Module, symptom: Symptom) -> list[CellName]:
     checks = [check for check in module.checks.values() if check.xfail == symptom.label]
     return list(filter(symptom.shows_in, dict.fromkeys(cell for check in checks for cell in check.cells)))
 

@@ -17,7 +17,7 @@ def labels_of(module: Module, prediction: Prediction | None = None) -> list[str]
     bug = module.bug
     assert bug
     cells = prediction.cells if prediction else []
-    on_cpu = [cell for cell in cells if cell.startswith("cpu")]
+    on_cpu = [cell for cell in cells if not cell.on_gpu]
     flags = {
         "pitfall": bug.pitfall,
         "no upstream report found": bug.unreported,

@@ -25,7 +25,7 @@ def home_of(test: Result) -> tuple[str, str]:
     """The folder and name of the report or module that a test is written in."""
     if test.report and test.outcome != KNOWN:  # A test may be known through a report other than its own.
         return REPORTS, test.report
-    path = test.id.partition("::")[0]
+    path = test.parts.home
     if path.startswith("repros/"):
         return REPORTS, path.rpartition("/")[2].removesuffix(".py")
     return MODULES, path
@@ -33,5 +33,4 @@ def home_of(test: Result) -> tuple[str, str]:
 
 def name_of(test: Result) -> str:
     """A test's id without its module and cell."""
-    name = test.id.partition("::")[2] or test.id
-    return name.rpartition("[")[0] if test.cell else name
+    return test.parts.name or test.id

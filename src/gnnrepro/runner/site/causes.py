@@ -36,7 +36,7 @@ class Cause:
     def cells_on(self, stack: str) -> dict[str, list[str]]:
         cells: dict[str, list[str]] = {}
         for test in self.tests[stack]:
-            cells.setdefault(test.id.removesuffix(f"[{test.cell}]"), []).append(test.cell)
+            cells.setdefault(test.parts.without_cell, []).append(test.cell)
         return cells
 
 
@@ -83,4 +83,4 @@ def _anchor(outcome: str, *parts: str) -> str:
 
 def _clarity(test: Result) -> tuple[bool, bool, bool]:
     """The best example is a report's own test, in float32, on a graph that can be drawn."""
-    return home_of(test) == (REPORTS, test.report), bool(test.graph), "-fp32-" in test.cell
+    return home_of(test) == (REPORTS, test.report), bool(test.graph), test.cell.precision == "fp32"

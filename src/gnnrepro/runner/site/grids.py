@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from gnnrepro.model import results
-from gnnrepro.model.cells import cells_within
+from gnnrepro.model.cells import CellName, cells_within
 from gnnrepro.model.results import Result
 from gnnrepro.runner.nightly.nights import Night
 from gnnrepro.runner.site.addresses import name_of, slug
@@ -24,7 +24,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class CellGrid:
-    cells: list[str]
+    cells: list[CellName]
     rows: dict[str, dict[str, list[Mark | None]]]  # By stack and test. A test has no mark in a cell that it lacks.
 
 
@@ -67,7 +67,7 @@ def cell_grid(subject: Subject, runs: Night) -> CellGrid:
     cells = [cell for cell in dict.fromkeys([*cells_within(), *used]) if cell in used]
     names = dict.fromkeys(name for name, _ in places)
 
-    def mark(stack: str, place: tuple[str, str]) -> Mark | None:
+    def mark(stack: str, place: tuple[str, CellName]) -> Mark | None:
         if test := own[stack].get(place):
             return Mark(test.outcome, test.message, _address(test), bool(test.emulated))
         return Mark(results.NOT_RUN, NOT_IN_RUN) if place in places else None

@@ -98,7 +98,7 @@ def worst_of(tests: Sequence[Result]) -> Standing:
     if outcome != results.NOT_RUN:
         return Standing(outcome, describe_counts(tests), telling)
     # The lack of a GPU is the commonest reason, and the least telling.
-    telling = [test for test in tests if not test.cell.startswith("cuda")] or telling
+    telling = [test for test in tests if not test.cell.on_gpu] or telling
     reason = Counter(test.message for test in telling).most_common(1)[0][0]
     return Standing(outcome, reason, [test for test in telling if test.message == reason])
 
