@@ -10,11 +10,10 @@ import pytest
 
 from gnnrepro.model.catalogue import is_module, read_module, read_reports
 from gnnrepro.model.findings import Finding, write_finding
-from gnnrepro.model.packages import module_name, satisfies
+from gnnrepro.model.packages import module_name
 from gnnrepro.model.results import StackInfo
 from gnnrepro.model.suite import ROOT
 from gnnrepro.runner.cli import main
-from gnnrepro.runner.export.driver import outside
 from gnnrepro.runner.export.findings import subject_of_finding
 from gnnrepro.runner.export.script import script_for
 from gnnrepro.runner.export.subjects import other_faults, subject_of_report
@@ -113,13 +112,6 @@ def test_the_cell_is_one_in_which_the_bug_shows(name, pattern, cell):
 def test_an_emulated_cell_says_so():
     assert "\nEmulated: " in script_for(subject_of_report("u_dot_v_backward_under_autocast"))
     assert "\nEmulated: " not in script_for(subject_of_report("u_dot_v_backward_under_autocast", "cuda"))
-
-
-@pytest.mark.parametrize("ranges", [">=1.5", ">1.5,<=2", "==2.1.*", "!=2.1.*,<3", "~=2.1.0", "<1 || ==2.1", "!=1.5"])
-def test_a_range_means_the_same_in_a_script(ranges):
-    for release in [(0, 9, 1), (1, 5, 0), (1, 10, 2), (2, 0, 0), (2, 1, 0), (2, 1, 2), (2, 16, 0)]:
-        inside = satisfies({"torch": ".".join(map(str, release))}, {"torch": ranges})
-        assert eval(outside("torch", ranges), {"release": {"torch": release}.get}) != inside
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,10 @@ def installed_packages() -> dict[str, str]:
     return dict(sorted(found.items()))
 
 
+def version(package: str) -> str:
+    return installed_packages().get(package, "absent")
+
+
 def is_installed(library: str) -> bool:
     spec = importlib.util.find_spec(module_name(library))
     # A bare folder of that name, such as repros/dgl, has a spec and no origin.

@@ -1,4 +1,4 @@
-"""Package names and version ranges."""
+"""Package names and versions."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ import re
 from functools import lru_cache
 from typing import Mapping
 
-from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
+
+from gnnrepro.model.ranges import is_within
 
 FRAMEWORKS = ("torch", "dgl", "torch-geometric")
 # Compiled against one torch, and broken by another.
@@ -64,18 +65,9 @@ def base_version(version: str) -> Version | None:
         return None
 
 
-@lru_cache(maxsize=None)
-def parse_range(alternatives: str) -> list[SpecifierSet]:
-    return [SpecifierSet(part) for part in alternatives.split("||")]
-
-
 def satisfies(packages: Mapping[str, str], ranges: Mapping[str, str]) -> bool:
-    """Whether every package is installed and within its range. `A || B` joins ranges, and "" is any version."""
-    for name, alternatives in ranges.items():
-        version = base_version(packages.get(name, ""))
-        if version is None or not any(version in part for part in parse_range(alternatives)):
-            return False
-    return True
+    """Whether every package is installed and within its range."""
+    return all(is_within(packages.get(name, ""), alternatives) for name, alternatives in ranges.items())
 
 
 def describe_ranges(ranges: Mapping[str, str]) -> str:

@@ -6,9 +6,11 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Callable, Mapping, Sequence
 
+from packaging.specifiers import SpecifierSet
+
 from gnnrepro.model import results
 from gnnrepro.model.cells import cell_matches, check_settings
-from gnnrepro.model.packages import framework_of, package_name, parse_range, satisfies
+from gnnrepro.model.packages import framework_of, package_name, satisfies
 from gnnrepro.model.results import Failure
 
 
@@ -16,7 +18,7 @@ def _check_ranges(ranges: Mapping[str, str]) -> None:
     for name, alternatives in ranges.items():
         if name != package_name(name):
             raise ValueError(f"write the package `{name}` as `{package_name(name)}`")
-        parse_range(alternatives)
+        SpecifierSet(alternatives.replace("||", ","))
 
 
 def _check_lists(**lists: Sequence[object]) -> None:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import inspect
+import re
 from functools import lru_cache
 from typing import Any, Callable, Mapping
 
-from packaging.requirements import Requirement
-
 from gnnrepro.harness import probes
-from gnnrepro.model.packages import satisfies
+from gnnrepro.model.ranges import is_within
 from gnnrepro.model.reasons import Reason
 
 
@@ -42,8 +41,7 @@ def has_parameter(api: str, name: str) -> bool:
 
 def why_absent(need: str) -> str:
     """`need` is a dotted name as for `@needs`, or a requirement such as `dgl>=1.0`."""
-    if not set(need) & set("<>="):
+    package = re.split(r"[\s<>=!~]", need)[0]
+    if package == need:
         return "" if probes.has_api(need) else Reason.ABSENT.about(need)
-    requirement = Requirement(need)
-    met = satisfies(probes.installed_packages(), {requirement.name: str(requirement.specifier)})
-    return "" if met else f"needs {need}"
+    return "" if is_within(probes.version(package), need[len(package) :]) else f"needs {need}"

@@ -5,9 +5,6 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from packaging.specifiers import Specifier, SpecifierSet
-from packaging.version import Version
-
 from gnnrepro.model import results
 from gnnrepro.model.packages import FRAMEWORKS, describe_ranges, module_name
 from gnnrepro.model.reasons import Reason
@@ -22,7 +19,8 @@ _NAMES = {
     "gnnrepro.harness.probes": "has_api",
     "gnnrepro.harness.strategies": "CORNER_GRAPHS, CORNER_HETERO_GRAPHS",
     "gnnrepro.harness.table.trial": "Trial",
-    "gnnrepro.script_parts": "could_not_run, finish, raised, release, time_limit, version",
+    "gnnrepro.model.ranges": "is_within",
+    "gnnrepro.script_parts": "could_not_run, finish, raised, time_limit, version",
 }
 
 
@@ -51,7 +49,8 @@ def _preparation(subject: Subject, code: str) -> Iterator[str]:
 
     for name, ranges in bug.requires.items() if bug else ():
         if ranges or name not in FRAMEWORKS or name not in libraries:  # Or else its import has been the check.
-            yield _guard(outside(module_name(name), ranges), f"needs {describe_ranges({name: ranges})}")
+            outside = f'not is_within(version("{name}"), "{ranges}")' if ranges else f'version("{name}") == "absent"'
+            yield _guard(outside, f"needs {describe_ranges({name: ranges})}")
     for api in (*(bug.apis if bug and not bug.breaks_import else ()), *module.checks[subject.test].needs):
         # Calling an API is check enough, but a parameter may vanish into **kwargs.
         if "(" in api or not re.search(rf"\b{api.rpartition('.')[2]}\b", code):
@@ -70,25 +69,6 @@ def _preparation(subject: Subject, code: str) -> Iterator[str]:
 
 def _guard(condition: str, reason: str) -> str:
     return f'if {condition}:\n    raise NotRun("{reason}")'
-
-
-def outside(package: str, ranges: str) -> str:
-    """`not satisfies(...)`, as an expression that needs no library."""
-
-    def clause(specifier: Specifier) -> str:
-        numbers = Version(specifier.version.removesuffix(".*")).release
-        if specifier.version.endswith(".*"):
-            return f'release("{package}")[:{len(numbers)}] {specifier.operator} {numbers}'
-        padded = (*numbers, 0, 0)[:3]
-        if specifier.operator == "~=":
-            return f'release("{package}") >= {padded} and release("{package}")[:{len(numbers) - 1}] == {numbers[:-1]}'
-        return f'release("{package}") {specifier.operator[:2]} {padded}'
-
-    if not ranges:
-        return f'version("{package}") == "absent"'
-    alternatives = (sorted(SpecifierSet(part), key=str) for part in ranges.split("||"))
-    inside = " or ".join(" and ".join(map(clause, specifiers)) for specifiers in alternatives)
-    return f"not ({inside})" if " and " in inside or " or " in inside else f"not {inside}"
 
 
 def _verdict(subject: Subject) -> Iterator[str]:

@@ -21,8 +21,7 @@ MAIN = "__main__"
 _CELL = Symbol("gnnrepro.harness.cell", "Cell")
 # The harness's own read package metadata, with libraries that a framework does not bring.
 _STAND_INS = {
-    Symbol(f"gnnrepro.harness.{module}", name): Symbol(SCRIPT_PARTS, name)
-    for module, name in [("probes", "is_installed"), ("table.options", "why_absent")]
+    Symbol("gnnrepro.harness.probes", name): Symbol(SCRIPT_PARTS, name) for name in ("is_installed", "version")
 }
 
 

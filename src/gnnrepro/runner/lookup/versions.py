@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
 
 from packaging.version import Version
 
-from gnnrepro.model.packages import LIBRARIES, base_version, satisfies
+from gnnrepro.model.packages import LIBRARIES, base_version
+from gnnrepro.model.ranges import is_within
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,8 @@ def all_hold(answers: Iterable[bool | None]) -> bool | None:
     return False if False in seen else None if None in seen else True
 
 
-@cache
 def _is_within(version: str, alternatives: str) -> bool | None:
-    return satisfies({"": version}, {"": alternatives}) if base_version(version) else None
+    return is_within(version, alternatives) if base_version(version) else None
 
 
 def _around(ranges: str) -> set[str]:
