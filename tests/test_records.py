@@ -2,7 +2,6 @@
 
 import ast
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -96,10 +95,3 @@ def test_a_mistake_in_a_record_is_refused(tmp_path, old, new, cause):
     (tmp_path / "bug.py").write_text(GOOD.replace(old, new))
     with pytest.raises(BadInput, match=f"bug.py.*{cause}"):
         read_module(tmp_path / "bug.py")
-
-
-def test_an_outline_says_all_that_the_whole_module_does():
-    def facts(module):
-        return replace(module, bug=None), module.bug.workaround, list(map(str, module.bug.symptoms))
-
-    assert [facts(module) for module in REPORTS.values()] == [facts(read_module(m.path)) for m in REPORTS.values()]

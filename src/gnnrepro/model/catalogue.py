@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -20,7 +19,6 @@ from gnnrepro.model.suite import ROOT, TEST_FOLDERS
 
 _CONSTRUCTORS = {cls.__name__: cls for cls in (Bug, Raises, WrongValue, Crashes, Hangs)}
 _BUILDERS = {"on_dgl": "dgl", "on_pyg": "torch-geometric"}
-_BODY = re.compile(r"^(def \w+)\(.*\):((?:\n+ .*)+)", re.MULTILINE)
 _FOLDERS = {"dgl": "dgl", "pyg": "torch-geometric"}
 
 
@@ -95,17 +93,8 @@ def read_reports(root: Path = ROOT) -> dict[str, Module]:
     for path in filter(is_module, sorted((root / "repros").rglob("*.py"))):
         if path.stem in reports:
             raise BadInput(f"{path}: a report's name must be unique, and {reports[path.stem].path} has it too")
-        reports[path.stem] = _read_outline(path)
+        reports[path.stem] = read_module(path)
     return {name: module for name, module in reports.items() if module.bug}
-
-
-def _read_outline(path: Path) -> Module:
-    """Arguments and bodies say nothing of the record, and parsing them would take half of a look-up's time."""
-    try:
-        outline = _BODY.sub(lambda found: found[1] + "(): ..." + "\n" * found[2].count("\n"), read_text(path))
-        return _module(path, ast.parse(outline))
-    except (SyntaxError, ValueError, TypeError, AttributeError):
-        return read_module(path)
 
 
 def read_modules(root: Path = ROOT) -> list[Module]:

@@ -10,8 +10,6 @@ Constructors = Mapping[str, Callable[..., Any]]
 
 def evaluate(node: ast.AST, constructors: Constructors) -> Any:
     def value(child: ast.AST | None) -> Any:
-        if isinstance(child, ast.Constant):  # Most nodes are, and `literal_eval` is slow to start.
-            return child.value
         if isinstance(child, ast.Call) and isinstance(child.func, ast.Name) and child.func.id in constructors:
             keywords = {str(keyword.arg): value(keyword.value) for keyword in child.keywords}
             return constructors[child.func.id](*map(value, child.args), **keywords)

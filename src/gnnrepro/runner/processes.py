@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+import psutil
+
 from gnnrepro.model.errors import CannotTell
 
 Command = Sequence[str | Path]
@@ -80,8 +82,6 @@ def _start(
 def _end_tree(process: subprocess.Popen[bytes]) -> None:
     if process.poll() is not None:
         return
-    import psutil  # Here, since a look-up starts sooner without it.
-
     tree: list[psutil.Process] = []
     try:
         with suppress(psutil.NoSuchProcess):

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from gnnrepro.model.catalogue import read_reports
 from gnnrepro.model.errors import BadInput, Exit
 from gnnrepro.model.files import check_writable, write_json
 from gnnrepro.runner.documents import Block, Heading, Item, as_text
@@ -18,7 +19,6 @@ from gnnrepro.runner.lookup.evidence import LIKELY, POSSIBLE
 from gnnrepro.runner.lookup.matching import Explanation, Match, explain
 from gnnrepro.runner.lookup.pasted import blocks_of
 from gnnrepro.runner.lookup.predicting import Prediction, Upgrade, predict, releases_named, smallest_upgrade
-from gnnrepro.runner.lookup.records import read_records
 from gnnrepro.runner.lookup.versions import Versions
 from gnnrepro.runner.processes import progress, redact
 
@@ -51,7 +51,7 @@ def main(args: Namespace) -> Exit:
     versions = None if args.stack is None else _read_stack(args)
     name, file = _open(args.file)
     with file:
-        explanation = explain(blocks_of(file, name), read_records())
+        explanation = explain(blocks_of(file, name), read_reports())
     if explanation.is_empty:
         raise BadInput(f"{name}: is empty; give a traceback, a log or a description")
     checked = [_check(match, versions) if versions else _Checked(match) for match in explanation.matches]
@@ -90,7 +90,7 @@ def _check(match: Match, versions: Versions) -> _Checked:
     prediction = predict(match.module, versions, match.symptoms)
     if prediction.applies is False:
         match = replace(match, confidence=POSSIBLE)
-    return _Checked(match, prediction, smallest_upgrade(prediction, versions, releases_named(read_records().values())))
+    return _Checked(match, prediction, smallest_upgrade(prediction, versions, releases_named(read_reports().values())))
 
 
 def _is_ruled_out(checked: _Checked) -> bool:
@@ -114,7 +114,7 @@ def _in_words(explanation: Explanation, checked: Sequence[_Checked], versions: V
             heading = printing.heading_of(module, printing.labels_of(module, each.prediction))
             yield Item(heading, _details(each) if in_full else printing.stated(printing.advice_of(module)))
     if not checked and not explanation.mismatches:
-        yield f"None of the {len(read_records())} reports matches."
+        yield f"None of the {len(read_reports())} reports matches."
         yield f"The last error read: {explanation.last_error}" if explanation.last_error else "The text holds no error."
         yield "`gnnrepro known` lists the bugs of your versions, and `gnnrepro new` starts a report."
 

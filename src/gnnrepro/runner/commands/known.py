@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gnnrepro.model import results
+from gnnrepro.model.catalogue import read_reports
 from gnnrepro.model.errors import Exit
 from gnnrepro.model.files import check_writable, write_json
 from gnnrepro.runner.commands import options
@@ -20,7 +21,6 @@ from gnnrepro.runner.lookup.predicting import (
     releases_named,
     smallest_upgrade,
 )
-from gnnrepro.runner.lookup.records import read_records
 from gnnrepro.runner.lookup.stack_versions import read_versions, versions_at_hand
 from gnnrepro.runner.lookup.versions import Versions
 
@@ -50,7 +50,7 @@ def main(args: Namespace) -> Exit:
     if args.json:
         check_writable(args.json)
     versions = versions_at_hand(args.matrix) if args.stack is None else read_versions(args.stack, args.matrix)
-    modules = read_records().values()
+    modules = read_reports().values()
     predictions = [predict(module, versions) for module in modules]
     present = sorted((each for each in predictions if each.applies), key=_worst_first)
     releases = releases_named(modules)

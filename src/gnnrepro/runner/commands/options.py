@@ -4,6 +4,7 @@ import os
 from argparse import Action, ArgumentParser
 from pathlib import Path
 
+from gnnrepro.runner.stacks import offline
 from gnnrepro.runner.stacks.matrix import MATRIX
 
 STACK_HELP = "a name in matrix.yaml; an interpreter, venv or conda prefix; a requirements or conda file; or a project"
@@ -11,8 +12,6 @@ STACK_HELP = "a name in matrix.yaml; an interpreter, venv or conda prefix; a req
 
 class _GoOffline(Action):
     def __call__(self, *_: object, **__: object) -> None:
-        from gnnrepro.runner.stacks import offline  # Here, since a look-up starts sooner without the cache's imports.
-
         os.environ[offline.VARIABLE] = "1"
 
 
