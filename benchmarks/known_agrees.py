@@ -15,7 +15,8 @@ from pathlib import Path
 
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import read_reports
-from gnnrepro.model.results import Result, Run, read_run
+from gnnrepro.model.results import Result, Run
+from gnnrepro.runner.results_files import read_run
 from gnnrepro.runner.stacks.matrix import read_matrix
 
 AGREE, DISAGREE, NOT_RUN, CUDA_ONLY, UNDECIDED = COLUMNS = ("agree", "disagree", "not run", "CUDA only", "undecided")

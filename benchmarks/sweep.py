@@ -13,7 +13,8 @@ from itertools import groupby
 from pathlib import Path
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.results import describe_counts, read_run
+from gnnrepro.model.results import describe_counts
+from gnnrepro.runner.results_files import read_run
 from gnnrepro.runner.stacks.matrix import Entry, read_matrix
 from gnnrepro.runner.stacks.recipe import name_in
 

@@ -9,7 +9,6 @@ import sys
 import pytest
 
 from gnnrepro.model.catalogue import is_module, read_module, read_reports
-from gnnrepro.model.findings import Finding, write_finding
 from gnnrepro.model.packages import module_name
 from gnnrepro.model.results import StackInfo
 from gnnrepro.model.suite import ROOT
@@ -17,6 +16,7 @@ from gnnrepro.runner.cli import main
 from gnnrepro.runner.export.findings import subject_of_finding
 from gnnrepro.runner.export.script import script_for
 from gnnrepro.runner.export.subjects import other_faults, subject_of_report
+from gnnrepro.runner.hunt_files import Finding, write_finding
 
 
 def undefined_names(script):

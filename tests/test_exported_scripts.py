@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from gnnrepro.model.findings import Finding, write_finding
 from gnnrepro.model.results import StackInfo
+from gnnrepro.runner.hunt_files import Finding, write_finding
 
 ONE_CELL = 'only={"cpu": "why", "fp32": "why", "full": "why"}'
 ON = 'on={"torch": ""}'

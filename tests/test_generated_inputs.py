@@ -13,12 +13,13 @@ from hypothesis import strategies as st
 from gnnrepro.model import results
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.packages import satisfies
-from gnnrepro.model.results import Result, Run, StackInfo, read_run, run_as_json
+from gnnrepro.model.results import Result, Run, StackInfo, run_as_json
 from gnnrepro.runner.gate.changes import changes_between
 from gnnrepro.runner.gate.repeating import settle
 from gnnrepro.runner.gate.verdict import decide
 from gnnrepro.runner.gate.waivers import Waiver, read_waivers
 from gnnrepro.runner.nightly.nights import read_night
+from gnnrepro.runner.results_files import read_run
 from gnnrepro.runner.stacks.matrix import read_matrix
 from gnnrepro.runner.stacks.requirement_files import read_recipe
 

@@ -8,13 +8,15 @@ import sys
 import pytest
 
 from gnnrepro.model.catalogue import read_modules
-from gnnrepro.model.findings import read_finding
 from gnnrepro.model.ids import IMPORT_TEST_IDS
-from gnnrepro.model.results import read_run, run_as_json
+from gnnrepro.model.results import run_as_json
 from gnnrepro.model.suite import ROOT
 from gnnrepro.runner.gate.changes import changes_between
+from gnnrepro.runner.hunt_files import read_finding
 from gnnrepro.runner.nightly.nights import read_night
+from gnnrepro.runner.results_files import read_run
 from gnnrepro.runner.stacks.matrix import read_matrix
+from gnnrepro.runner.text_files import read_text
 
 RELEASED = ROOT / "tests" / "released"
 
@@ -123,3 +125,15 @@ def test_a_report_and_an_entry_give_the_same_outcomes_and_numbers(checkout, defa
 def test_a_check_layer_test_passes(default, tmp_path):
     shutil.copy(RELEASED / "written_against" / "own_layer.py", tmp_path / "test_own.py")
     assert "2 passed" in default.pytest(tmp_path).stdout
+
+
+@pytest.mark.parametrize(("name", "text"), stored("encodings.json").items())
+def test_each_encoding_reads_the_same(name, text):
+    assert read_text(RELEASED / "encodings" / name) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_letter_at_the_end_of_a_large_file_decides_its_encoding(tmp_path, encoding):
+    text = "torch==2.3.1\n" * 300_000 + "# caf\u00e9\n"
+    (tmp_path / "large.txt").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "large.txt") == text

@@ -8,9 +8,9 @@ from packaging.requirements import Requirement
 from rattler import MatchSpec
 
 from gnnrepro.model.errors import BadInput, CannotTell
-from gnnrepro.model.results import read_run
 from gnnrepro.runner.gate.waivers import Waiver, read_waivers
 from gnnrepro.runner.processes import redact
+from gnnrepro.runner.results_files import read_run
 from gnnrepro.runner.stacks import conda_changes
 from gnnrepro.runner.stacks.matrix import read_matrix
 from gnnrepro.runner.stacks.preparing import check_requirements

@@ -10,10 +10,11 @@ import pytest
 from gnnrepro.harness.cases import Case
 from gnnrepro.harness.in_worker.jobs import parse_input
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.findings import read_finding
-from gnnrepro.model.results import Result, StackInfo, read_run, write_run
+from gnnrepro.model.results import Result, StackInfo, write_run
 from gnnrepro.runner.gate.waivers import read_waivers
+from gnnrepro.runner.hunt_files import read_finding
 from gnnrepro.runner.nightly.nights import read_night
+from gnnrepro.runner.results_files import read_run
 from gnnrepro.runner.stacks.matrix import read_matrix
 from gnnrepro.runner.stacks.recipe import Lock, Recipe
 

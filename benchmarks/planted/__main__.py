@@ -11,10 +11,11 @@ from threading import Event, Lock
 
 from gnnrepro.model.errors import BadInput, CannotTell, Exit
 from gnnrepro.model.files import check_writable
-from gnnrepro.model.results import Run, read_run, write_run
+from gnnrepro.model.results import Run, write_run
 from gnnrepro.model.suite import PACKAGE, suite_hash
 from gnnrepro.runner.gate.sides import Side
 from gnnrepro.runner.processes import call, progress
+from gnnrepro.runner.results_files import read_run
 from gnnrepro.runner.stacks.interpreter import environment
 
 from .attempts import key_of, read_attempts, rounds_left, summary, write_attempts

@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import check_format, read_json, write_json
+from gnnrepro.model.files import write_json
+from gnnrepro.runner.text_files import check_format, read_json
 
 from .faults import Fault
 from .rounds import WHOLE

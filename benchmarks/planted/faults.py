@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import check_format, read_json, write_json
+from gnnrepro.model.files import write_json
+from gnnrepro.runner.text_files import check_format, read_json
 
 FORMAT = 1
 PACKAGES = ("dgl", "torch_geometric")

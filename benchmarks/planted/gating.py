@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gnnrepro.model.errors import CannotTell, Exit
-from gnnrepro.model.files import read_json, read_text
-from gnnrepro.model.results import LIMIT_MB, RAISED, Run
+from gnnrepro.model.results import RAISED, Run
 from gnnrepro.model.suite import ROOT, suite_hash
 from gnnrepro.runner.gate.changes import changes_between
 from gnnrepro.runner.gate.findings import Finding
 from gnnrepro.runner.gate.repeating import settle
 from gnnrepro.runner.gate.sides import Side, loads_saved_files
 from gnnrepro.runner.processes import call, last_words
+from gnnrepro.runner.results_files import LIMIT_MB
 from gnnrepro.runner.stacks.sources import read_source
+from gnnrepro.runner.text_files import read_json, read_text
 
 from .attempts import Attempt
 from .faults import PACKAGES, Fault

@@ -11,7 +11,7 @@ from typing import Any, Iterator, Mapping, Sequence
 from gnnrepro.model import literals
 from gnnrepro.model.cells import AXES, CellName, cells_within, check_settings
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import read_text
+from gnnrepro.model.files import read_python
 from gnnrepro.model.ids import parse_id
 from gnnrepro.model.packages import LIBRARIES, package_name
 from gnnrepro.model.record import Bug, Crashes, Hangs, Raises, Symptom, WrongValue
@@ -122,7 +122,7 @@ def module_of(test_id: str, root: Path = ROOT) -> tuple[Module | None, Check | N
 @lru_cache(maxsize=None)
 def read_module(path: Path) -> Module:
     try:
-        return _module(path, ast.parse(read_text(path)))
+        return _module(path, ast.parse(read_python(path)))
     except SyntaxError as error:
         raise BadInput(f"{path}, line {error.lineno}: {error.msg}") from None
     except (ValueError, TypeError, AttributeError) as error:

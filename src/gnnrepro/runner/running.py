@@ -8,9 +8,10 @@ from pathlib import Path
 
 from gnnrepro.model.errors import BadInput, CannotTell
 from gnnrepro.model.files import write_json
-from gnnrepro.model.results import Run, read_run
+from gnnrepro.model.results import Run
 from gnnrepro.model.suite import ROOT
 from gnnrepro.runner.processes import call, last_words
+from gnnrepro.runner.results_files import read_run
 from gnnrepro.runner.stacks.interpreter import environment
 from gnnrepro.runner.stacks.preparing import Stack
 

@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import check_format, read_typed
 from gnnrepro.runner.processes import redact
+from gnnrepro.runner.text_files import check_format, read_typed
 
 _NOTHING = ("", "~", "null", "Null", "NULL")
 _MOST_MERGED_KEYS = 100

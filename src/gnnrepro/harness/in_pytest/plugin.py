@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import random
 from argparse import ArgumentTypeError
@@ -17,7 +18,7 @@ from gnnrepro.harness.in_worker.jobs import parse_input
 from gnnrepro.model.catalogue import is_module
 from gnnrepro.model.cells import cell_matches, check_settings
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import check_writable, read_json
+from gnnrepro.model.files import check_writable
 from gnnrepro.model.ids import IMPORT_TEST_IDS, IMPORT_TESTS, parse_id
 from gnnrepro.model.packages import PYG_EXTENSIONS, module_name
 from gnnrepro.model.shards import in_shard, parse_shard
@@ -83,7 +84,7 @@ def _chosen_tests(config: pytest.Config) -> dict[str, str] | None:
             raise pytest.UsageError(f"Import tests are named by themselves: {', '.join(IMPORT_TEST_IDS.values())}")
         config.args = []
         return dict.fromkeys(imports, "")
-    return read_json(config.option.replay) if config.option.replay else None
+    return json.loads(config.option.replay.read_text(encoding="utf-8")) if config.option.replay else None
 
 
 @pytest.hookimpl(hookwrapper=True)

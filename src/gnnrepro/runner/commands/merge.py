@@ -6,8 +6,9 @@ from pathlib import Path
 from gnnrepro.model.errors import BadInput, Exit
 from gnnrepro.model.files import check_writable
 from gnnrepro.model.plain_text import on_one_line
-from gnnrepro.model.results import describe_counts, read_run, write_run
+from gnnrepro.model.results import describe_counts, write_run
 from gnnrepro.model.shards import is_a_shard, merged
+from gnnrepro.runner.results_files import read_run
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from string import Template
 
 from gnnrepro.model.catalogue import is_module
 from gnnrepro.model.errors import BadInput, Exit
-from gnnrepro.model.files import read_text, write_text
+from gnnrepro.model.files import read_python, write_text
 from gnnrepro.model.suite import PACKAGE, ROOT
 
 _FOLDERS = {
@@ -38,7 +38,7 @@ def main(args: Namespace) -> Exit:
         raise BadInput(f"{taken}: a report has this name already")
 
     within = f"repros/{folder}/{name}.py"
-    template = Template(read_text(Path(__file__).with_name("new_module.py.txt")))
+    template = Template(read_python(Path(__file__).with_name("new_module.py.txt")))
     write_text(root / within, template.substitute(_FOLDERS[folder]))
     print(f"Wrote {within if root == Path.cwd() else os.fspath(root / within)}")
     where = "" if clone else " copy it to a clone of the project, and there"

@@ -7,12 +7,12 @@ from pathlib import Path
 from gnnrepro.model import literals, results
 from gnnrepro.model.catalogue import module_of
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.findings import read_finding
 from gnnrepro.model.ids import parse_id
 from gnnrepro.model.packages import describe_libraries
 from gnnrepro.model.record import Crashes, Hangs, Raises, Symptom, WrongValue
 from gnnrepro.model.results import Failure
 from gnnrepro.runner.export.subjects import Subject, pinned_inputs
+from gnnrepro.runner.hunt_files import read_finding
 
 _ANYWHERE = {"torch": ""}
 _INPUTS = dict.fromkeys(("Graph", "HeteroGraph", "Case"), lambda *_, **__: None)

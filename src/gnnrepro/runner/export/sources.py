@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import read_text
+from gnnrepro.model.files import read_python
 from gnnrepro.model.suite import PACKAGE, TEST_FOLDERS
 from gnnrepro.runner.export import editing
 from gnnrepro.runner.export.scopes import bound_by, name_of_import
@@ -68,7 +68,7 @@ def path_of(module: str, root: Path) -> Path | None:
 def read_source(module: str, root: Path) -> Source:
     path = path_of(module, root)
     try:
-        return parse_source(read_text(path), module, path.name == "__init__.py") if path else Source()
+        return parse_source(read_python(path), module, path.name == "__init__.py") if path else Source()
     except SyntaxError as error:
         raise BadInput(f"{path}, line {error.lineno}: {error.msg}") from None
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from gnnrepro.model.catalogue import Check, Module, read_reports
 from gnnrepro.model.cells import CellName, cell_matches, check_settings
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import read_text
+from gnnrepro.model.files import read_python
 from gnnrepro.model.packages import describe_ranges
 from gnnrepro.model.record import Bug, Symptom
 from gnnrepro.runner.yaml_files import suggestion
@@ -57,7 +57,7 @@ def other_faults(subject: Subject) -> list[str]:
 
 def pinned_inputs(module: Module, test: str) -> str:
     """Those that the suite tries before it generates any, and on which strictness rests."""
-    text = read_text(module.path)
+    text = read_python(module.path)
     functions = {node.name: node for node in ast.parse(text).body if isinstance(node, ast.FunctionDef)}
     for call in (node for node in functions[test].decorator_list if isinstance(node, ast.Call)):
         name, pinned = ast.unparse(call.func), [ast.unparse(argument) for argument in call.args]

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from gnnrepro.model import results
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.results import Run, read_run, write_run
+from gnnrepro.model.results import Run, write_run
 from gnnrepro.model.suite import suite_hash
+from gnnrepro.runner.results_files import read_run
 from gnnrepro.runner.stacks.cache import cache_folder
 from gnnrepro.runner.stacks.preparing import Stack
 from gnnrepro.runner.stacks.recipe import digest_of

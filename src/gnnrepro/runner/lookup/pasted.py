@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import IO
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import encoding_of
+from gnnrepro.runner.text_files import encoding_of
 
 BLOCK = 2**18
 # Colours and links, also where the escape character was lost or spelt out.
@@ -19,26 +19,19 @@ _ENTITY = re.compile(r"&(?:quot|apos|lt|gt|amp|nbsp|#\d{1,5}|#x[0-9a-fA-F]{1,4})
 _TYPOGRAPHY = {"\u2018\u2019": "'", "\u201c\u201d\u201e": '"', "\u2026": "...", "\u2013": "-", "\xa0": " "}
 _JSON_LINE = re.compile(r'^ *["{].*(?:\\n|\\u001b|\\").*', re.MULTILINE)
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"?')
-_WINDOWS_FALLBACK = "gnnrepro-cp1252"
-
-
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_WINDOWS_FALLBACK, _as_windows_text)
 
 
 def blocks_of(file: IO[bytes], name: str) -> Iterator[str]:
     """Clean text, cut between lines wherever a block has a line break."""
     raw = file.read(BLOCK)
     encoding = encoding_of(raw)
-    is_utf8 = encoding == "utf-8-sig"
     # A log that several processes wrote may hold runs of zeros, so zeros alone do not make a file binary.
-    if is_utf8 and len(re.findall(rb"[\x01-\x06\x0e-\x1a]", raw[:4096])) > len(raw[:4096]) / 50:
+    if (
+        not encoding.lower().startswith(("utf-16", "utf-32"))
+        and len(re.findall(rb"[\x01-\x06\x0e-\x1a]", raw[:4096])) > len(raw[:4096]) / 50
+    ):
         raise BadInput(f"{name}: not a text file; unpack it first if it is compressed")
-    decoder = codecs.getincrementaldecoder(encoding)(_WINDOWS_FALLBACK if is_utf8 else "replace")
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
     rest = ""
     while raw:
         text = rest + decoder.decode(raw)

@@ -11,16 +11,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from gnnrepro.model.errors import BadInput, CannotTell
-from gnnrepro.model.files import MEGABYTE, read_text
 from gnnrepro.model.packages import FRAMEWORKS, base_version, package_name
-from gnnrepro.model.results import LIMIT_MB, Run
+from gnnrepro.model.results import Run
 from gnnrepro.runner.lookup.pasted import cleaned
 from gnnrepro.runner.lookup.version_lists import from_printout, from_requirements
 from gnnrepro.runner.lookup.versions import Versions
+from gnnrepro.runner.results_files import LIMIT_MB
 from gnnrepro.runner.stacks.contradictions import check_digits
 from gnnrepro.runner.stacks.interpreter import Interpreter, inspect, python_in
 from gnnrepro.runner.stacks.matrix import DEFAULT, Entry, read_matrix
 from gnnrepro.runner.stacks.recipe import Recipe
+from gnnrepro.runner.text_files import MEGABYTE, read_text
 
 STANDARD_INPUT = "-"
 

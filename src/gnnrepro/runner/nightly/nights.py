@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import check_format, read_json, write_json
+from gnnrepro.model.files import write_json
 from gnnrepro.model.plain_text import on_one_line
-from gnnrepro.model.results import LIMIT_MB, Run, StackInfo, read_run, run_as_json, run_from_json
+from gnnrepro.model.results import Run, StackInfo, run_as_json
+from gnnrepro.runner.results_files import LIMIT_MB, read_run, run_from_json
+from gnnrepro.runner.text_files import check_format, read_json
 
 Night = dict[str, Run]
 

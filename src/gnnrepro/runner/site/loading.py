@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import read_json
-from gnnrepro.model.results import LIMIT_MB, Run, run_from_json
+from gnnrepro.model.results import Run
 from gnnrepro.runner.nightly.nights import Night, read_night, runs_of
+from gnnrepro.runner.results_files import LIMIT_MB, run_from_json
+from gnnrepro.runner.text_files import read_json
 
 
 def read_runs(paths: Iterable[Path], order: Sequence[str] = ()) -> Night:

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module
-from gnnrepro.model.files import read_text
+from gnnrepro.model.files import read_python
 from gnnrepro.model.packages import describe_libraries, describe_ranges
 from gnnrepro.model.plain_text import without_controls
 from gnnrepro.runner.gate.printing import rerun_in_suite
@@ -67,7 +67,7 @@ def render_site(
 
 def _report_page(subject: Subject, runs: Night) -> tuple[str, dict[str, Any]]:
     bug = subject.module.bug if subject.module else None
-    source = read_text(subject.module.path) if subject.module else ""
+    source = read_python(subject.module.path) if subject.module else ""
     releases = timelines(bug, runs) if bug else {}
     return "report.html", {"bug": bug, "source": source, "timelines": releases, "grid": grids.cell_grid(subject, runs)}
 

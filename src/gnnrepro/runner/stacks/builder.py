@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from gnnrepro.model.errors import BadInput, CannotTell
-from gnnrepro.model.files import read_text
 from gnnrepro.model.packages import PYG_EXTENSIONS, package_name
 from gnnrepro.runner.processes import progress, redact
 from gnnrepro.runner.stacks import conda, condarc, indexes, offline, pypi, wheel_sites
 from gnnrepro.runner.stacks.interpreter import has_framework, inspect, python_of_built
 from gnnrepro.runner.stacks.pip_files import PROJECT_FILES
 from gnnrepro.runner.stacks.recipe import TEST_TOOLS, Lock, Recipe, digest_of, name_in, split_extras
+from gnnrepro.runner.text_files import read_text
 
 
 def build(name: str, recipe: Recipe, lock: Lock | None = None, *, users_own: bool = False) -> tuple[Path, Lock]:

@@ -13,9 +13,10 @@ import filelock
 import platformdirs
 
 from gnnrepro.model.errors import BadInput, CannotTell
-from gnnrepro.model.files import read_json, write_json
+from gnnrepro.model.files import write_json
 from gnnrepro.runner.processes import progress
 from gnnrepro.runner.stacks import executable_stack
+from gnnrepro.runner.text_files import read_json
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from urllib.request import url2pathname
 from packaging.requirements import Requirement
 
 from gnnrepro.model.errors import CannotTell
-from gnnrepro.model.files import read_json
 from gnnrepro.model.packages import CONDA_NAMES, LIBRARIES, PYG_EXTENSIONS, base_version
 from gnnrepro.runner.stacks import conda, wheel_sites
 from gnnrepro.runner.stacks.companions import COMPANIONS
 from gnnrepro.runner.stacks.conda_specs import is_for_cuda, release_in, without_subdir
 from gnnrepro.runner.stacks.interpreter import Interpreter
 from gnnrepro.runner.stacks.recipe import Lock, Recipe, flavour_of, name_in
+from gnnrepro.runner.text_files import read_json
 
 COMPILED = ("torch", "dgl", *PYG_EXTENSIONS)
 # They pin the old torch, or its flavour.

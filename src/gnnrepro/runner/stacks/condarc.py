@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import read_typed
 from gnnrepro.runner import yaml_files
 from gnnrepro.runner.processes import redact
 from gnnrepro.runner.stacks.recipe import Recipe
+from gnnrepro.runner.text_files import read_typed
 
 _PUBLIC = "https://conda.anaconda.org/"
 _MAPS = ("custom_channels", "custom_multichannels", "mirrored_channels")

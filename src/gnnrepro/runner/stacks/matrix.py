@@ -7,7 +7,7 @@ from pathlib import Path
 from packaging.requirements import InvalidRequirement, Requirement
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import check_format, read_json, write_json
+from gnnrepro.model.files import write_json
 from gnnrepro.model.packages import pip_name
 from gnnrepro.model.suite import ROOT
 from gnnrepro.runner import yaml_files
@@ -15,6 +15,7 @@ from gnnrepro.runner.processes import redact
 from gnnrepro.runner.stacks.conda_specs import split_channel
 from gnnrepro.runner.stacks.contradictions import check_conda, check_digits, check_pip
 from gnnrepro.runner.stacks.recipe import Lock, Recipe
+from gnnrepro.runner.text_files import check_format, read_json
 
 MATRIX = ROOT / "matrix.yaml"
 DEFAULT = "default"

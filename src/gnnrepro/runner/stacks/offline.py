@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from gnnrepro.model.errors import BadInput, CannotTell
-from gnnrepro.model.files import check_format, read_json, write_json
+from gnnrepro.model.files import write_json
 from gnnrepro.runner.stacks import cache
 from gnnrepro.runner.stacks.recipe import digest_of
+from gnnrepro.runner.text_files import check_format, read_json
 
 T = TypeVar("T")
 VARIABLE = "GNNREPRO_OFFLINE"

@@ -9,7 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import read_text
+from gnnrepro.runner.text_files import read_text
 
 _NAME = "pip.ini" if os.name == "nt" else "pip.conf"
 

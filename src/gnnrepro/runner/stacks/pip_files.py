@@ -12,11 +12,11 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import read_typed
 from gnnrepro.model.packages import LIBRARIES, package_name, pip_name
 from gnnrepro.runner.processes import progress, redact
 from gnnrepro.runner.stacks.contradictions import check_digits, check_pip
 from gnnrepro.runner.stacks.recipe import name_in, split_extras
+from gnnrepro.runner.text_files import read_typed
 
 PROJECT_FILES = ("pyproject.toml", "setup.py")
 _LONGEST_LINE = 5000

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import read_text
 from gnnrepro.model.packages import FRAMEWORKS, package_name
 from gnnrepro.runner.processes import progress
 from gnnrepro.runner.stacks import offline
@@ -15,6 +14,7 @@ from gnnrepro.runner.stacks.interpreter import has_framework, inspect, python_in
 from gnnrepro.runner.stacks.poetry_project import PoetryProject
 from gnnrepro.runner.stacks.recipe import Recipe, digest_of
 from gnnrepro.runner.stacks.uv_project import UvProject
+from gnnrepro.runner.text_files import read_text
 from gnnrepro.runner.yaml_files import suggestion
 
 _TOOLS: dict[str, type[UvProject | PoetryProject]] = {"uv.lock": UvProject, "poetry.lock": PoetryProject}

@@ -6,13 +6,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import read_typed
 from gnnrepro.model.packages import FRAMEWORKS
 from gnnrepro.runner import yaml_files
 from gnnrepro.runner.stacks.conda_specs import cuda_of, makers_channels, split_channel
 from gnnrepro.runner.stacks.contradictions import check_conda, check_digits
 from gnnrepro.runner.stacks.pip_files import Line, PipFile, from_pip_list, lines_of, read_pip_lines
 from gnnrepro.runner.stacks.recipe import Recipe, flavour_of, name_in
+from gnnrepro.runner.text_files import read_typed
 
 _CONDA_FILE = re.compile(r"(?P<channel>.+)/[\w-]+/([^/]+)-([^/-]+)-([^/-]+)\.(?:conda|tar\.bz2)")
 # A line of `conda list --export`, and a row of `conda list`, which may end in its channel.

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gnnrepro.model.errors import BadInput, CannotTell
-from gnnrepro.model.results import Run, read_run
+from gnnrepro.model.results import Run
+from gnnrepro.runner.results_files import read_run
 from gnnrepro.runner.stacks.interpreter import Interpreter, inspect, python_in
 from gnnrepro.runner.stacks.matrix import MATRIX, Entry, read_matrix
 from gnnrepro.runner.stacks.projects import Project, project_in

@@ -6,8 +6,8 @@ from typing import Any
 import tomli
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import read_text
 from gnnrepro.runner.stacks.contradictions import check_digits
+from gnnrepro.runner.text_files import read_text
 
 
 def read_toml(path: Path, refusal: str = "not valid TOML") -> dict[str, Any]:

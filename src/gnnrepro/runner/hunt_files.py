@@ -6,8 +6,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from gnnrepro.model.errors import BadInput
-from gnnrepro.model.files import check_format, read_json, write_json
-from gnnrepro.model.results import StackInfo, from_json
+from gnnrepro.model.files import write_json
+from gnnrepro.model.results import StackInfo
+from gnnrepro.runner.results_files import from_json
+from gnnrepro.runner.text_files import check_format, read_json
 
 FORMAT = 1
 
