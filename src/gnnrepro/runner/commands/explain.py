@@ -19,8 +19,10 @@ from gnnrepro.runner.lookup.evidence import LIKELY, POSSIBLE
 from gnnrepro.runner.lookup.matching import Explanation, Match, explain
 from gnnrepro.runner.lookup.pasted import blocks_of
 from gnnrepro.runner.lookup.predicting import Prediction, Upgrade, predict, releases_named, smallest_upgrade
+from gnnrepro.runner.lookup.stack_versions import STANDARD_INPUT, read_versions
 from gnnrepro.runner.lookup.versions import Versions
 from gnnrepro.runner.processes import progress, redact
+from gnnrepro.runner.stacks.matrix import MATRIX
 
 _POSSIBLE_IN_FULL = 3
 
@@ -41,8 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--stack", metavar="STACK", help="check each match against its versions; as for `known`")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the matches as JSON too")
-    # The shared option would load the YAML parser for its default, which only --stack needs.
-    parser.add_argument("--matrix", type=Path, metavar="FILE", help="a matrix file of your own")
+    parser.add_argument("--matrix", type=Path, default=MATRIX, metavar="FILE", help="a matrix file of your own")
 
 
 def main(args: Namespace) -> Exit:
@@ -63,12 +64,9 @@ def main(args: Namespace) -> Exit:
 
 
 def _read_stack(args: Namespace) -> Versions:
-    from gnnrepro.runner.lookup.stack_versions import STANDARD_INPUT, read_versions
-    from gnnrepro.runner.stacks.matrix import MATRIX
-
     if args.stack == args.file == STANDARD_INPUT:
         raise BadInput("the text and --stack cannot both come from standard input")
-    return read_versions(args.stack, args.matrix or MATRIX)
+    return read_versions(args.stack, args.matrix)
 
 
 def _open(argument: str) -> tuple[str, IO[bytes]]:

@@ -17,10 +17,13 @@ from gnnrepro.runner.lookup.pasted import cleaned
 from gnnrepro.runner.lookup.version_lists import from_printout, from_requirements
 from gnnrepro.runner.lookup.versions import Versions
 from gnnrepro.runner.results_files import LIMIT_MB
+from gnnrepro.runner.stacks.cache import all_built
 from gnnrepro.runner.stacks.contradictions import check_digits
 from gnnrepro.runner.stacks.interpreter import Interpreter, inspect, python_in
 from gnnrepro.runner.stacks.matrix import DEFAULT, Entry, read_matrix
 from gnnrepro.runner.stacks.recipe import Recipe
+from gnnrepro.runner.stacks.sources import read_source
+from gnnrepro.runner.stacks.toml_files import read_lock
 from gnnrepro.runner.text_files import MEGABYTE, read_text
 
 STANDARD_INPUT = "-"
@@ -78,8 +81,6 @@ def _read(argument: str, matrix: Path) -> Versions:
     if os.path.isfile(path) and (printout := _printout_in(argument, path)):
         return printout
 
-    from gnnrepro.runner.stacks.sources import read_source  # It brings the builder's imports, which take a while.
-
     source = read_source(argument, matrix)
     content = source.content
     if isinstance(content, Interpreter | Run):
@@ -132,8 +133,6 @@ def _of_entry(entry: Entry) -> Versions:
 
 
 def _as_last_built(entry: Entry) -> Versions:
-    from gnnrepro.runner.stacks.cache import all_built
-
     builds = [built for built in all_built() if built.name == entry.name and built.folder.is_dir()]
     if not builds:
         raise CannotTell(f"{entry.name} has no versions until it is built: `gnnrepro run {entry.name}` builds it")
@@ -143,8 +142,6 @@ def _as_last_built(entry: Entry) -> Versions:
 
 
 def _of_project_lock(name: str, path: Path) -> Versions:
-    from gnnrepro.runner.stacks.toml_files import read_lock
-
     locked: dict[str, list[str]] = {}
     for package in read_lock(path)["package"]:
         if base_version(package.get("version", "")):
