@@ -24,10 +24,10 @@ from gnnrepro.model.suite import ROOT
 from gnnrepro.runner.export.script import script_for
 from gnnrepro.runner.export.subjects import REPORTED, other_faults, subject_of_report
 from gnnrepro.runner.lookup.stack_versions import read_versions
-from gnnrepro.runner.running import run_suite, stack_environment
 from gnnrepro.runner.stacks.matrix import MATRIX, read_matrix
-from gnnrepro.runner.stacks.preparing import prepare
 from gnnrepro.runner.stacks.sources import read_source
+from gnnrepro.runner.stacks.stack import prepare
+from gnnrepro.runner.suite_runs import run_suite, stack_environment
 
 BUG, FIX = "has the bug", "has the fix"
 IS_ABSENT = "import importlib.util, sys; sys.exit(importlib.util.find_spec('gnnrepro') is not None)"

@@ -22,8 +22,8 @@ ROUNDS = 21
 
 def default_python() -> str:
     # In another process, since a child's peak memory starts from its parent's.
-    code = "from gnnrepro.runner.stacks import preparing, sources\n"
-    code += "print(preparing.prepare(sources.read_source('default')).python)"
+    code = "from gnnrepro.runner.stacks import sources, stack\n"
+    code += "print(stack.prepare(sources.read_source('default')).python)"
     return subprocess.run([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
 
 

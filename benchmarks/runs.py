@@ -15,9 +15,9 @@ from measuring import GNNREPRO, cost_of
 
 from gnnrepro.model.results import NOT_RUN, Run, describe_counts
 from gnnrepro.runner.gate import baselines
-from gnnrepro.runner.running import run_suite
-from gnnrepro.runner.stacks.preparing import prepare
 from gnnrepro.runner.stacks.sources import read_source
+from gnnrepro.runner.stacks.stack import prepare
+from gnnrepro.runner.suite_runs import run_suite
 
 
 def main(name: str = "default") -> None:

@@ -151,9 +151,9 @@ class RealStack:
 
     def __init__(self, name):
         # Here, since a stack's pytest loads this file too, and cannot import the runner.
-        from gnnrepro.runner.running import stack_environment
-        from gnnrepro.runner.stacks.preparing import prepare
         from gnnrepro.runner.stacks.sources import read_source
+        from gnnrepro.runner.stacks.stack import prepare
+        from gnnrepro.runner.suite_runs import stack_environment
 
         self.stack = prepare(read_source(name))
         self.env = stack_environment(self.stack)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gnnrepro.runner.stacks import conda, preparing, pypi
+from gnnrepro.runner.stacks import conda, pypi, stack
 from gnnrepro.runner.stacks.matrix import Entry, read_matrix
 from gnnrepro.runner.stacks.recipe import Lock, Recipe
 from gnnrepro.runner.stacks.releases import releases_of
@@ -43,9 +43,9 @@ def test_with_no_lock_a_stack_is_solved_afresh_or_gives_way(tmp_path, monkeypatc
     entry.save_lock("linux-64", Lock(("dgl=2.3.0=0",)))
     built = []
     monkeypatch.setattr(conda, "platform", lambda: platform)
-    monkeypatch.setattr(preparing, "build", lambda *asked: built.append(asked) or (Path(sys.executable), Lock()))
+    monkeypatch.setattr(stack, "build", lambda *asked: built.append(asked) or (Path(sys.executable), Lock()))
 
-    assert preparing.prepare(Source("both", entry, ("both",))).name == name
+    assert stack.prepare(Source("both", entry, ("both",))).name == name
     assert [(asked.python, lock) for _, asked, lock in built] == [(recipe, None)]
     notice = "no build for win-64, so pyg takes its place. What needs dgl is not run."
     assert (notice in capsys.readouterr().err) == (platform == "win-64")

@@ -18,7 +18,7 @@ from gnnrepro.model.catalogue import read_reports
 from gnnrepro.runner.cli import main
 from gnnrepro.runner.lookup import pasted
 from gnnrepro.runner.lookup.frames import OTHER, PYTHON, USER, Frame
-from gnnrepro.runner.lookup.matching import explain
+from gnnrepro.runner.lookup.matches import explain
 
 DATA = Path(__file__).with_name("tracebacks")
 

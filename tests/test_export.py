@@ -13,7 +13,7 @@ from gnnrepro.model.packages import module_name
 from gnnrepro.model.results import StackInfo
 from gnnrepro.model.suite import ROOT
 from gnnrepro.runner.cli import main
-from gnnrepro.runner.export.findings import subject_of_finding
+from gnnrepro.runner.export.hunt_subjects import subject_of_finding
 from gnnrepro.runner.export.script import script_for
 from gnnrepro.runner.export.subjects import other_faults, subject_of_report
 from gnnrepro.runner.hunt_files import Finding, write_finding

@@ -8,10 +8,10 @@ import pytest
 from gnnrepro.model.errors import CannotTell
 from gnnrepro.runner.stacks import conda_changes, layers
 from gnnrepro.runner.stacks.interpreter import inspect
-from gnnrepro.runner.stacks.preparing import base_of, check_requirements, prepare
 from gnnrepro.runner.stacks.recipe import Lock, Recipe
 from gnnrepro.runner.stacks.releases import releases_of
 from gnnrepro.runner.stacks.sources import read_source
+from gnnrepro.runner.stacks.stack import base_of, check_requirements, prepare
 
 CUDA = {"torch": "2.3.1+cu121", "torch_sparse": "0.6.18+pt23cu121", "dgl": "2.4.0+cu121"}
 

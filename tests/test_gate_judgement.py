@@ -9,7 +9,7 @@ from gnnrepro.model.snapshots import Snapshot
 from gnnrepro.runner.documents import Item, as_markdown
 from gnnrepro.runner.gate.changes import Change, Effect, changes_between
 from gnnrepro.runner.gate.findings import group
-from gnnrepro.runner.gate.repeating import Settled, settle
+from gnnrepro.runner.gate.repeats import Settled, settle
 from gnnrepro.runner.gate.verdict import decide, why_incomparable
 from gnnrepro.runner.gate.waivers import Waiver
 

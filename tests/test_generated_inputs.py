@@ -15,7 +15,7 @@ from gnnrepro.model.errors import BadInput
 from gnnrepro.model.packages import satisfies
 from gnnrepro.model.results import Result, Run, StackInfo, run_as_json
 from gnnrepro.runner.gate.changes import changes_between
-from gnnrepro.runner.gate.repeating import settle
+from gnnrepro.runner.gate.repeats import settle
 from gnnrepro.runner.gate.verdict import decide
 from gnnrepro.runner.gate.waivers import Waiver, read_waivers
 from gnnrepro.runner.nightly.nights import read_night

@@ -9,10 +9,10 @@ import pytest
 from gnnrepro.model.errors import BadInput, CannotTell
 from gnnrepro.runner.stacks import builder, cache, conda, offline
 from gnnrepro.runner.stacks.interpreter import inspect
-from gnnrepro.runner.stacks.preparing import prepare
 from gnnrepro.runner.stacks.recipe import Recipe
 from gnnrepro.runner.stacks.requirement_files import read_recipe
 from gnnrepro.runner.stacks.sources import read_source
+from gnnrepro.runner.stacks.stack import prepare
 
 TOOLS = ("pytest==9.0", "pytest-xdist==3.0", "hypothesis==6.79", "packaging==24.0")
 

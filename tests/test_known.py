@@ -9,7 +9,7 @@ import pytest
 from gnnrepro.model.catalogue import read_module
 from gnnrepro.model.errors import BadInput
 from gnnrepro.runner.cli import main
-from gnnrepro.runner.lookup.predicting import Upgrade, predict, smallest_upgrade
+from gnnrepro.runner.lookup.predictions import Upgrade, predict, smallest_upgrade
 from gnnrepro.runner.lookup.stack_versions import read_versions
 from gnnrepro.runner.lookup.versions import Versions
 from gnnrepro.runner.stacks.matrix import MATRIX

@@ -10,8 +10,8 @@ from gnnrepro.model.errors import BadInput
 from gnnrepro.runner.cli import main
 from gnnrepro.runner.stacks import cache
 from gnnrepro.runner.stacks.interpreter import inspect
-from gnnrepro.runner.stacks.preparing import base_of, prepare
 from gnnrepro.runner.stacks.sources import read_source
+from gnnrepro.runner.stacks.stack import base_of, prepare
 
 HEAD = '[project]\nname = "mine"\nversion = "1"\nrequires-python = ">=3.10"\n'
 FLAVOURS = '[project.optional-dependencies]\ncpu = ["torch==2.0+cpu"]\ncu121 = ["torch==2.0+cu121"]\n'

@@ -13,9 +13,9 @@ from gnnrepro.runner.processes import redact
 from gnnrepro.runner.results_files import read_run
 from gnnrepro.runner.stacks import conda_changes
 from gnnrepro.runner.stacks.matrix import read_matrix
-from gnnrepro.runner.stacks.preparing import check_requirements
 from gnnrepro.runner.stacks.recipe import Lock, Recipe
 from gnnrepro.runner.stacks.requirement_files import read_recipe
+from gnnrepro.runner.stacks.stack import check_requirements
 
 MATRIX = "format: 1\nstacks:\n  mine:\n    python: 3.10\n    pip: [torch==2.0.1]\n"
 WAIVERS = "format: 1\nwaivers:\n- finding: a-1\n  reason: Café\n  expires: 2027-01-31\n"

@@ -10,7 +10,7 @@ from gnnrepro.model.results import RAISED, Run
 from gnnrepro.model.suite import ROOT, suite_hash
 from gnnrepro.runner.gate.changes import changes_between
 from gnnrepro.runner.gate.findings import Finding
-from gnnrepro.runner.gate.repeating import settle
+from gnnrepro.runner.gate.repeats import settle
 from gnnrepro.runner.gate.sides import Side, loads_saved_files
 from gnnrepro.runner.processes import call, last_words
 from gnnrepro.runner.results_files import LIMIT_MB

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from gnnrepro.model.catalogue import read_reports
-from gnnrepro.runner.site.loading import read_runs
+from gnnrepro.runner.site.columns import read_runs
 
 SCATTER = "scatter_add_narrow_index"
 PHONE, DESK = {"width": 360, "height": 740}, {"width": 1280, "height": 900}

@@ -3,7 +3,7 @@
 import pytest
 
 from gnnrepro.harness.graphs import Graph, HeteroGraph
-from gnnrepro.runner.site.drawing import draw
+from gnnrepro.runner.site.pictures import draw
 
 EDGES = [(0, 1), (0, 1), (1, 0), (2, 2), (2, 2)]
 

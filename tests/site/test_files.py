@@ -5,8 +5,8 @@ import pytest
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.results import Result, Run, StackInfo, write_run
 from gnnrepro.runner.nightly.nights import write_night
+from gnnrepro.runner.site.columns import read_runs
 from gnnrepro.runner.site.folder import write_site
-from gnnrepro.runner.site.loading import read_runs
 from gnnrepro.runner.site.pages import render_site
 
 

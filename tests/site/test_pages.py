@@ -9,7 +9,7 @@ import pytest
 from gnnrepro.model.catalogue import read_module, read_reports
 from gnnrepro.model.results import Result, Run, StackInfo
 from gnnrepro.runner.nightly.news import news_of
-from gnnrepro.runner.site.loading import read_runs
+from gnnrepro.runner.site.columns import read_runs
 from gnnrepro.runner.site.overview import overview_of
 from gnnrepro.runner.site.pages import render_site
 from gnnrepro.runner.site.subjects import subjects_of

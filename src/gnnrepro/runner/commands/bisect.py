@@ -12,13 +12,13 @@ from gnnrepro.model.files import check_writable, write_json
 from gnnrepro.model.ids import IMPORT_TEST_IDS, parse_id
 from gnnrepro.model.packages import package_name
 from gnnrepro.model.results import Run
-from gnnrepro.runner.bisecting import Bisection, bisect
+from gnnrepro.runner.bisection import Bisection, bisect
 from gnnrepro.runner.commands import options
 from gnnrepro.runner.processes import progress
-from gnnrepro.runner.running import replay
-from gnnrepro.runner.stacks.preparing import base_of, check_requirements, prepare, saying_how_to_fetch
 from gnnrepro.runner.stacks.releases import releases_of
 from gnnrepro.runner.stacks.sources import Source, read_source
+from gnnrepro.runner.stacks.stack import base_of, check_requirements, prepare, saying_how_to_fetch
+from gnnrepro.runner.suite_runs import replay
 from gnnrepro.runner.yaml_files import suggestion
 
 

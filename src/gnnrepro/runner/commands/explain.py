@@ -14,11 +14,11 @@ from gnnrepro.model.catalogue import read_reports
 from gnnrepro.model.errors import BadInput, Exit
 from gnnrepro.model.files import check_writable, write_json
 from gnnrepro.runner.documents import Block, Heading, Item, as_text
-from gnnrepro.runner.lookup import printing
+from gnnrepro.runner.lookup import report_text
 from gnnrepro.runner.lookup.evidence import LIKELY, POSSIBLE
-from gnnrepro.runner.lookup.matching import Explanation, Match, explain
+from gnnrepro.runner.lookup.matches import Explanation, Match, explain
 from gnnrepro.runner.lookup.pasted import blocks_of
-from gnnrepro.runner.lookup.predicting import Prediction, Upgrade, predict, releases_named, smallest_upgrade
+from gnnrepro.runner.lookup.predictions import Prediction, Upgrade, predict, releases_named, smallest_upgrade
 from gnnrepro.runner.lookup.stack_versions import STANDARD_INPUT, read_versions
 from gnnrepro.runner.lookup.versions import Versions
 from gnnrepro.runner.processes import progress, redact
@@ -109,29 +109,29 @@ def _in_words(explanation: Explanation, checked: Sequence[_Checked], versions: V
         for place, each in enumerate(group):
             module = each.match.module
             in_full = confidence == LIKELY or place < _POSSIBLE_IN_FULL
-            heading = printing.heading_of(module, printing.labels_of(module, each.prediction))
-            yield Item(heading, _details(each) if in_full else printing.stated(printing.advice_of(module)))
+            heading = report_text.heading_of(module, report_text.labels_of(module, each.prediction))
+            yield Item(heading, _details(each) if in_full else report_text.stated(report_text.advice_of(module)))
     if not checked and not explanation.mismatches:
         yield f"None of the {len(read_reports())} reports matches."
         yield f"The last error read: {explanation.last_error}" if explanation.last_error else "The text holds no error."
         yield "`gnnrepro known` lists the bugs of your versions, and `gnnrepro new` starts a report."
 
 
-def _details(checked: _Checked) -> printing.Details:
+def _details(checked: _Checked) -> report_text.Details:
     match, prediction, upgrade = checked
     bug = match.module.bug
     assert bug
     details = [("Your text", match.seen), ("Why", match.why), ("Cause", match.module.story)]
-    details.append(("Affected", printing.affected(match.symptoms)))
-    details.append(("Measured clean on", printing.releases(bug.clean.items())))
+    details.append(("Affected", report_text.affected(match.symptoms)))
+    details.append(("Measured clean on", report_text.releases(bug.clean.items())))
     details.append(("Fix", bug.fix or ("" if bug.pitfall else "no upstream change is recorded")))
     if prediction and prediction.applies:
-        details += [("Your stack", "is in the affected range"), ("Upgrade", printing.upgrade_in_words(upgrade))]
+        details += [("Your stack", "is in the affected range"), ("Upgrade", report_text.upgrade_in_words(upgrade))]
     elif prediction and prediction.doubts:
         details.append(("Your stack", f"it depends on {' and '.join(prediction.doubts)}"))
     elif prediction:
         details.append(("Your stack", "is outside the affected range, so this is another fault or a wider range"))
-    return printing.stated([*details, *printing.advice_of(match.module)])
+    return report_text.stated([*details, *report_text.advice_of(match.module)])
 
 
 def _as_json(explanation: Explanation, checked: Sequence[_Checked]) -> dict[str, Any]:
@@ -142,7 +142,7 @@ def _as_json(explanation: Explanation, checked: Sequence[_Checked]) -> dict[str,
             "why": match.why,
             "cause": " ".join(match.module.story.split()),
             "applies": prediction.applies if prediction else None,
-            **printing.record_as_json(match.module, match.symptoms, upgrade),
+            **report_text.record_as_json(match.module, match.symptoms, upgrade),
         }
         for match, prediction, upgrade in checked
     ]

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from gnnrepro.model.errors import BadInput, Exit
-from gnnrepro.runner.export.findings import subject_of_finding
+from gnnrepro.runner.export.hunt_subjects import subject_of_finding
 from gnnrepro.runner.export.script import script_for
 from gnnrepro.runner.export.subjects import other_faults, subject_of_report
 from gnnrepro.runner.processes import progress

@@ -14,15 +14,15 @@ from gnnrepro.model.results import Run
 from gnnrepro.model.suite import suite_hash
 from gnnrepro.runner.commands import options
 from gnnrepro.runner.documents import Block, Heading, as_markdown, as_text
-from gnnrepro.runner.gate import printing, scope, user_tests
+from gnnrepro.runner.gate import scope, user_tests, verdict_output
 from gnnrepro.runner.gate.changes import changes_between
-from gnnrepro.runner.gate.repeating import settle
+from gnnrepro.runner.gate.repeats import settle
 from gnnrepro.runner.gate.sides import Side, loads_saved_files
 from gnnrepro.runner.gate.verdict import Verdict, decide, why_incomparable, why_unusable
 from gnnrepro.runner.gate.waivers import Waiver, read_waivers
-from gnnrepro.runner.stacks.preparing import check_requirements
 from gnnrepro.runner.stacks.projects import Project
 from gnnrepro.runner.stacks.sources import read_source
+from gnnrepro.runner.stacks.stack import check_requirements
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -67,11 +67,11 @@ def main(args: Namespace) -> Exit:
 
 
 def _write(verdict: Verdict, candidate: Side, today: date, args: Namespace) -> list[Block]:
-    blocks = list(printing.describe(verdict, candidate.rerun_line, today))
+    blocks = list(verdict_output.describe(verdict, candidate.rerun_line, today))
     if args.json:
-        write_json(args.json, printing.as_json(verdict, candidate.rerun_line, today))
+        write_json(args.json, verdict_output.as_json(verdict, candidate.rerun_line, today))
     if args.markdown:  # A page is read from its top, and a terminal from its end.
-        write_text(args.markdown, as_markdown([Heading(printing.headline(verdict)), *blocks[:-1]]))
+        write_text(args.markdown, as_markdown([Heading(verdict_output.headline(verdict)), *blocks[:-1]]))
     return blocks
 
 

@@ -14,15 +14,15 @@ from gnnrepro.model.errors import BadInput, CannotTell, Exit
 from gnnrepro.model.files import check_writable
 from gnnrepro.model.ids import IMPORT_TEST_IDS, parse_id
 from gnnrepro.model.results import Result, Run
-from gnnrepro.runner import running
+from gnnrepro.runner import suite_runs
 from gnnrepro.runner.commands import options
 from gnnrepro.runner.gate.changes import cause_of
 from gnnrepro.runner.hunt_files import Finding, read_finding, write_finding
 from gnnrepro.runner.processes import progress
 from gnnrepro.runner.stacks.matrix import DEFAULT
-from gnnrepro.runner.stacks.preparing import Stack, check_requirements, prepare
 from gnnrepro.runner.stacks.recipe import digest_of
 from gnnrepro.runner.stacks.sources import read_source
+from gnnrepro.runner.stacks.stack import Stack, check_requirements, prepare
 
 _EXAMPLES = 25
 # Findings are saved after each round, so this is the most that an interruption loses.
@@ -63,7 +63,7 @@ def _hunt(stack: Stack, seed: int, args: Namespace) -> Exit:
         progress(f"{stack.name}: hunting with seed {seed}, {(end - time.time()) / 60:.1f} min left")
         until = min(end, time.time() + _SECONDS_A_ROUND)
         arguments = [f"--seed={seed}", f"--examples={_EXAMPLES}", f"--hunt-until={until}", *args.pytest_args]
-        run = running.run_suite(stack, arguments, quiet=True)
+        run = suite_runs.run_suite(stack, arguments, quiet=True)
         for test in sorted(run.tests, key=lambda test: len(test.graph)):
             if test.outcome in results.UNEXPLAINED and (path := args.out / _file_name(test)) not in found:
                 found.add(path)
@@ -111,7 +111,9 @@ def _replay(stack: Stack, findings: dict[Path, Finding]) -> Exit:
     while pending:  # One run takes one seed, and one input for each test.
         seed = next(iter(pending.values())).seed
         batch = {finding.test: path for path, finding in reversed(pending.items()) if finding.seed == seed}
-        run = running.replay(stack, {test: pending.pop(path).graph for test, path in batch.items()}, [f"--seed={seed}"])
+        run = suite_runs.replay(
+            stack, {test: pending.pop(path).graph for test, path in batch.items()}, [f"--seed={seed}"]
+        )
         ran = {test.id: test for test in run.tests}
         for test_id, path in sorted(batch.items()):
             test = ran.get(test_id) or Result(test_id, results.NOT_RUN, message="the run did not finish")

@@ -12,8 +12,8 @@ from gnnrepro.model.errors import Exit
 from gnnrepro.model.files import check_writable, write_json
 from gnnrepro.runner.commands import options
 from gnnrepro.runner.documents import Block, Heading, Item, as_text
-from gnnrepro.runner.lookup import printing
-from gnnrepro.runner.lookup.predicting import (
+from gnnrepro.runner.lookup import report_text
+from gnnrepro.runner.lookup.predictions import (
     WORST_FIRST,
     Prediction,
     Upgrade,
@@ -88,10 +88,12 @@ def _lists(listed: Listed) -> Iterator[Block]:
             cells = dict.fromkeys(cell for symptom in symptoms for cell in symptom.cells)
             details = [
                 ("Only in cells", ", ".join(cells) if all(symptom.cells for symptom in symptoms) else ""),
-                ("Upgrade", printing.upgrade_in_words(upgrade)),
-                *printing.advice_of(module),
+                ("Upgrade", report_text.upgrade_in_words(upgrade)),
+                *report_text.advice_of(module),
             ]
-            yield Item(printing.heading_of(module, printing.labels_of(module, prediction)), printing.stated(details))
+            yield Item(
+                report_text.heading_of(module, report_text.labels_of(module, prediction)), report_text.stated(details)
+            )
 
 
 def _doubts(undecided: Sequence[Prediction]) -> Iterator[Block]:
@@ -113,7 +115,7 @@ def _as_json(versions: Versions, listed: Listed, undecided: Sequence[Prediction]
             "kind": prediction.kind,
             "cells": prediction.cells,
             "cuda_only": prediction.cuda_only,
-            **printing.record_as_json(prediction.module, prediction.symptoms, upgrade),
+            **report_text.record_as_json(prediction.module, prediction.symptoms, upgrade),
         }
         for prediction, upgrade in listed
     ]

@@ -7,8 +7,8 @@ from gnnrepro.model.catalogue import read_reports
 from gnnrepro.model.errors import Exit
 from gnnrepro.model.files import check_writable
 from gnnrepro.runner.commands import options
+from gnnrepro.runner.site.columns import read_compared_runs, read_runs
 from gnnrepro.runner.site.folder import write_site
-from gnnrepro.runner.site.loading import read_compared_runs, read_runs
 from gnnrepro.runner.site.pages import INDEX, render_site
 from gnnrepro.runner.stacks.matrix import read_matrix
 

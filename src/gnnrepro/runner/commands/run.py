@@ -9,10 +9,10 @@ from gnnrepro.model.files import check_writable
 from gnnrepro.model.results import Run, StackInfo, describe_counts, write_run
 from gnnrepro.runner.commands import options
 from gnnrepro.runner.processes import progress
-from gnnrepro.runner.running import run_suite
 from gnnrepro.runner.stacks.matrix import DEFAULT, Entry
-from gnnrepro.runner.stacks.preparing import check_requirements, name_of, prepare
 from gnnrepro.runner.stacks.sources import Source, read_source
+from gnnrepro.runner.stacks.stack import check_requirements, name_of, prepare
+from gnnrepro.runner.suite_runs import run_suite
 
 
 def add_arguments(parser: ArgumentParser) -> None:

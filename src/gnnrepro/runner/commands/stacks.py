@@ -9,10 +9,10 @@ from gnnrepro.runner.processes import progress
 from gnnrepro.runner.stacks import cache, conda
 from gnnrepro.runner.stacks.builder import build
 from gnnrepro.runner.stacks.matrix import Entry, read_matrix
-from gnnrepro.runner.stacks.preparing import base_of, check_requirements, prepare
 from gnnrepro.runner.stacks.recipe import name_in
 from gnnrepro.runner.stacks.releases import releases_of
 from gnnrepro.runner.stacks.sources import Source, read_source
+from gnnrepro.runner.stacks.stack import base_of, check_requirements, prepare
 from gnnrepro.runner.yaml_files import suggestion
 
 

@@ -4,7 +4,7 @@ import ast
 import re
 from functools import cache
 
-from gnnrepro.runner.export.editing import blocks, last_line, replaced, segment, with_lines, without
+from gnnrepro.runner.export.edits import blocks, last_line, replaced, segment, with_lines, without
 
 _MARK = re.compile(r"(BUG\.xfail|given_\w+|meets|needs|only)(\(|$)")
 

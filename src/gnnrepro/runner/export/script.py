@@ -8,11 +8,11 @@ import textwrap
 from gnnrepro.model import results
 from gnnrepro.model.errors import CannotTell
 from gnnrepro.model.suite import ROOT
+from gnnrepro.runner.export.cuts import Facts
 from gnnrepro.runner.export.driver import driver
-from gnnrepro.runner.export.linking import MAIN, Foreign, Linker, Piece
+from gnnrepro.runner.export.linker import MAIN, Foreign, Linker, Piece
 from gnnrepro.runner.export.sources import SCRIPT_PARTS, Symbol, is_ours, module_at, parse_source, read_source
 from gnnrepro.runner.export.subjects import Subject
-from gnnrepro.runner.export.trimming import Facts
 
 _WIDTH = 120
 _TEST_TOOLS = ("hypothesis", "packaging", "pytest", "xdist")

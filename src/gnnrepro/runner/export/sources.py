@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import read_python
 from gnnrepro.model.suite import PACKAGE, TEST_FOLDERS
-from gnnrepro.runner.export import editing
+from gnnrepro.runner.export import edits
 from gnnrepro.runner.export.scopes import bound_by, name_of_import
 
 # What only a script needs, as a module that is never imported.
@@ -80,7 +80,7 @@ def parse_source(text: str, module: str, is_package: bool = False) -> Source:
         if isinstance(node, ast.Import | ast.ImportFrom):
             _note_import(source, node, package)
         elif not _does_nothing(node):
-            piece = "\n".join(lines[editing.first_line(node, lines) - 1 : editing.last_line(node)])
+            piece = "\n".join(lines[edits.first_line(node, lines) - 1 : edits.last_line(node)])
             if "import " in piece:
                 piece = _hoist_imports(source, piece, package)
             source.statements.append(Statement(node.lineno, piece, frozenset(bound_by([node]))))
@@ -108,10 +108,10 @@ def _note_import(source: Source, node: ast.Import | ast.ImportFrom, package: str
 
 def _hoist_imports(source: Source, text: str, package: str) -> str:
     """Take our own imports out of functions, and torch's. Any other stays, since it may be the bug or be optional."""
-    for block in editing.blocks(ast.parse(text)):
+    for block in edits.blocks(ast.parse(text)):
         for node in block:
             ours = isinstance(node, ast.ImportFrom) and (node.level or is_ours(node.module or ""))
             if isinstance(node, ast.Import | ast.ImportFrom) and (ours or ast.unparse(node) == "import torch"):
                 _note_import(source, node, package)
-                return _hoist_imports(source, editing.without(text, node, block), package)
+                return _hoist_imports(source, edits.without(text, node, block), package)
     return text

@@ -12,8 +12,8 @@ from gnnrepro.model.results import Run, write_run
 from gnnrepro.model.suite import suite_hash
 from gnnrepro.runner.results_files import read_run
 from gnnrepro.runner.stacks.cache import cache_folder
-from gnnrepro.runner.stacks.preparing import Stack
 from gnnrepro.runner.stacks.recipe import digest_of
+from gnnrepro.runner.stacks.stack import Stack
 
 
 def recall(stack: Stack, saved: Path) -> Run | None:

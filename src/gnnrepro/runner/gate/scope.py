@@ -13,8 +13,8 @@ from gnnrepro.model.results import Result
 from gnnrepro.model.suite import PACKAGE
 from gnnrepro.runner.gate.findings import Finding
 from gnnrepro.runner.processes import capture
-from gnnrepro.runner.running import stack_environment
-from gnnrepro.runner.stacks.preparing import Stack
+from gnnrepro.runner.stacks.stack import Stack
+from gnnrepro.runner.suite_runs import stack_environment
 
 # DGL picks these operators by a name that it computes, so no code mentions them.
 _MESSAGE_PASSING = {"update_all", "apply_edges"}

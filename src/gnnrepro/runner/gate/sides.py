@@ -7,12 +7,12 @@ from pathlib import Path
 from gnnrepro.model.errors import CannotTell
 from gnnrepro.model.ids import parse_id
 from gnnrepro.model.results import Result, Run, StackInfo
-from gnnrepro.runner import running
-from gnnrepro.runner.gate import baselines, printing, user_tests
-from gnnrepro.runner.gate.repeating import Replay
+from gnnrepro.runner import suite_runs
+from gnnrepro.runner.gate import baselines, user_tests, verdict_output
+from gnnrepro.runner.gate.repeats import Replay
 from gnnrepro.runner.processes import progress
-from gnnrepro.runner.stacks.preparing import Stack, name_of, prepare
 from gnnrepro.runner.stacks.sources import Source
+from gnnrepro.runner.stacks.stack import Stack, name_of, prepare
 
 
 def loads_saved_files(result: Result) -> bool:
@@ -34,7 +34,7 @@ class Side:
     def run_suite(self) -> None:
         if self.stack:
             progress(f"{self.stack.name}: running the suite")
-            self.run = running.run_suite(self.stack, self._options, quiet=True)
+            self.run = suite_runs.run_suite(self.stack, self._options, quiet=True)
 
     def recall_or_run_suite(self) -> None:
         if not self.stack or not self.saved:
@@ -64,7 +64,7 @@ class Side:
             return user_tests.rerun_line(self.stack, result)
         arguments = self.stack.arguments if self.stack else (self.source.name,)
         saved = self._options if loads_saved_files(result) else []
-        return printing.rerun_in_suite(arguments, result, *saved)
+        return verdict_output.rerun_in_suite(arguments, result, *saved)
 
     def _replay(self, inputs: Mapping[str, str]) -> dict[str, Result]:
         assert self.stack
@@ -84,7 +84,7 @@ class Side:
         assert self.stack
         ids = {parse_id(test_id).for_pytest: test_id for test_id in inputs}
         wanted = {in_suite: inputs[test_id] for in_suite, test_id in ids.items()}
-        ran = {test.id: test for test in running.replay(self.stack, wanted, self._options).tests} if wanted else {}
+        ran = {test.id: test for test in suite_runs.replay(self.stack, wanted, self._options).tests} if wanted else {}
         if not set(wanted) <= set(ran):
             raise CannotTell(f"{self.stack.name}: the run that repeats the differences did not finish")
         return {test_id: replace(ran[in_suite], id=test_id) for in_suite, test_id in ids.items()}

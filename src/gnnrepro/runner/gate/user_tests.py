@@ -16,8 +16,8 @@ from gnnrepro.model.ids import USER_TESTS, parse_id
 from gnnrepro.model.results import Failure, Result
 from gnnrepro.model.suite import PACKAGE
 from gnnrepro.runner.processes import call, last_words
-from gnnrepro.runner.running import stack_environment
-from gnnrepro.runner.stacks.preparing import Stack
+from gnnrepro.runner.stacks.stack import Stack
+from gnnrepro.runner.suite_runs import stack_environment
 
 _PLUGIN = "gnnrepro_user_tests"
 # pytest's codes for: all passed, some failed, none collected.

@@ -9,7 +9,7 @@ from gnnrepro.model.errors import Exit
 from gnnrepro.model.packages import version_differences
 from gnnrepro.model.results import NOT_RUN, Result, Run
 from gnnrepro.runner.gate.findings import Finding
-from gnnrepro.runner.gate.repeating import Settled
+from gnnrepro.runner.gate.repeats import Settled
 from gnnrepro.runner.gate.waivers import Waiver
 
 

@@ -11,9 +11,9 @@ from gnnrepro.model.results import Result, Run, describe_counts
 from gnnrepro.runner.documents import Block, Heading, Item
 from gnnrepro.runner.gate.changes import Change, Effect
 from gnnrepro.runner.gate.findings import Finding, group
-from gnnrepro.runner.gate.printing import rerun_in_suite, version_changes
 from gnnrepro.runner.gate.verdict import why_unusable
-from gnnrepro.runner.nightly.comparing import changes_since
+from gnnrepro.runner.gate.verdict_output import rerun_in_suite, version_changes
+from gnnrepro.runner.nightly.changes import changes_since
 from gnnrepro.runner.nightly.nights import Night
 
 # GitHub refuses an issue of more than 65,536 characters.

@@ -9,7 +9,7 @@ from gnnrepro.model.results import Result, Run
 from gnnrepro.runner.gate.changes import Change, Effect
 from gnnrepro.runner.gate.findings import Finding, group
 from gnnrepro.runner.gate.verdict import why_unusable
-from gnnrepro.runner.nightly.comparing import changes_since
+from gnnrepro.runner.nightly.changes import changes_since
 from gnnrepro.runner.nightly.nights import Night
 from gnnrepro.runner.site.addresses import name_of
 from gnnrepro.runner.site.causes import address_of

@@ -12,12 +12,12 @@ from gnnrepro.model.catalogue import Module
 from gnnrepro.model.files import read_python
 from gnnrepro.model.packages import describe_libraries, describe_ranges
 from gnnrepro.model.plain_text import without_controls
-from gnnrepro.runner.gate.printing import rerun_in_suite
+from gnnrepro.runner.gate.verdict_output import rerun_in_suite
 from gnnrepro.runner.nightly.nights import Night
 from gnnrepro.runner.site import addresses, grids, text
 from gnnrepro.runner.site.causes import address_of, causes_in
-from gnnrepro.runner.site.drawing import draw
 from gnnrepro.runner.site.overview import overview_of
+from gnnrepro.runner.site.pictures import draw
 from gnnrepro.runner.site.subjects import Subject, subjects_of
 from gnnrepro.runner.site.timeline import timelines
 

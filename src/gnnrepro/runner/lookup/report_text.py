@@ -8,7 +8,7 @@ from gnnrepro.model.catalogue import Module
 from gnnrepro.model.cells import cell_matches
 from gnnrepro.model.packages import describe_ranges
 from gnnrepro.model.record import Symptom
-from gnnrepro.runner.lookup.predicting import Prediction, Upgrade
+from gnnrepro.runner.lookup.predictions import Prediction, Upgrade
 
 Details = tuple[tuple[str, str], ...]
 

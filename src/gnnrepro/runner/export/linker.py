@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gnnrepro.model.errors import CannotTell
-from gnnrepro.runner.export import editing
+from gnnrepro.runner.export import edits
 from gnnrepro.runner.export.annotations import unmarked
+from gnnrepro.runner.export.cuts import GRAPH_KINDS, Facts, attributes_read, trimmed
 from gnnrepro.runner.export.fixture_files import UNPACKER, with_fixtures
 from gnnrepro.runner.export.scopes import Use, global_uses
 from gnnrepro.runner.export.sources import SCRIPT_PARTS, Import, Source, Statement, Symbol, is_ours, read_source
-from gnnrepro.runner.export.trimming import GRAPH_KINDS, Facts, attributes_read, trimmed
 
 MAIN = "__main__"
 _CELL = Symbol("gnnrepro.harness.cell", "Cell")
@@ -68,7 +68,7 @@ class Linker:
         return self.main if module == MAIN else read_source(module, self.root)
 
     def text_of(self, piece: Piece) -> str:
-        text = editing.replaced(piece.text, [(node, self.names[target]) for node, target, _ in piece.references])
+        text = edits.replaced(piece.text, [(node, self.names[target]) for node, target, _ in piece.references])
         for name in piece.statement.defines:
             new = self.names.get(Symbol(piece.module, name), name)
             text = re.sub(rf"^(def|class) {name}\b", rf"\1 {new}", text, count=1, flags=re.MULTILINE)

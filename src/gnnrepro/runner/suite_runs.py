@@ -13,7 +13,7 @@ from gnnrepro.model.suite import ROOT
 from gnnrepro.runner.processes import call, last_words
 from gnnrepro.runner.results_files import read_run
 from gnnrepro.runner.stacks.interpreter import environment
-from gnnrepro.runner.stacks.preparing import Stack
+from gnnrepro.runner.stacks.stack import Stack
 
 _PYTEST_USAGE_ERROR = 4
 # Each worker imports the frameworks, which takes a gigabyte and several seconds.

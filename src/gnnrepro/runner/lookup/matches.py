@@ -8,7 +8,7 @@ from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module
 from gnnrepro.model.packages import PYG_EXTENSIONS
 from gnnrepro.model.record import Symptom
-from gnnrepro.runner.lookup import searching
+from gnnrepro.runner.lookup import word_search
 from gnnrepro.runner.lookup.evidence import CONTEXT, LIKELY, POSSIBLE, Evidence, matched_text, weigh
 from gnnrepro.runner.lookup.mismatches import Mismatch, mismatch_in
 from gnnrepro.runner.lookup.tracebacks import WARNING, Event, events_in
@@ -104,7 +104,7 @@ def explain(blocks: Iterable[str], reports: Mapping[str, Module]) -> Explanation
     for name, event in reading.warned.items():
         found.append(_whole_report(reports[name], POSSIBLE, "this warning announces it", str(event)))
     if is_description and not found and not reading.mismatches:
-        described = searching.search(reading.start, reports.values())
+        described = word_search.search(reading.start, reports.values())
         found = [_whole_report(module, POSSIBLE, "its record has these words") for module in described]
     best: dict[str, Match] = {}
     for match in sorted(found, key=lambda match: match.confidence != LIKELY):
@@ -130,8 +130,8 @@ def _from_events(reading: _Reading) -> list[Match]:
 
 
 def _rank(reading: _Reading, name: str, hit: _Hit) -> tuple[int, ...]:
-    said = searching.terms_of(" ".join([hit.event.lines[0], *(frame.words for frame in hit.event.frames)]))
-    own_words = searching.terms_of(name.replace("_", " "))
+    said = word_search.terms_of(" ".join([hit.event.lines[0], *(frame.words for frame in hit.event.frames)]))
+    own_words = word_search.terms_of(name.replace("_", " "))
     return (
         hit.evidence.given(reading.context).confidence != LIKELY,
         hit.event.kind == WARNING,

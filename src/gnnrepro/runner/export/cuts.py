@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from gnnrepro.runner.export.annotations import unannotated
-from gnnrepro.runner.export.editing import blocks, last_line, replaced, segment, with_lines, without
+from gnnrepro.runner.export.edits import blocks, last_line, replaced, segment, with_lines, without
 from gnnrepro.runner.export.scopes import name_of_import
 
 GRAPH_KINDS = frozenset({"Graph", "HeteroGraph"})
