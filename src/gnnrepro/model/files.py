@@ -22,12 +22,12 @@ def read_python(path: Path) -> str:
         raise BadInput(f"{path}: cannot be read as Python: {getattr(error, 'strerror', error)}") from None
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path | None) -> None:
     """Refuse an output path before the long work, not after it."""
+    if path is None or is_our_output(path) or _is_stream(path):
+        return
     if os.path.isdir(path):
         raise BadInput(f"{path}: is a folder, and a file name is needed")
-    if is_our_output(path) or _is_stream(path):
-        return
     if os.path.exists(path) and not os.access(path, os.W_OK):
         raise BadInput(f"{path}: cannot be written, because it is read-only")
     parents = Path(os.path.realpath(path)).parents

@@ -7,11 +7,9 @@ from pathlib import Path
 
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import write_json
-from gnnrepro.model.results import StackInfo
+from gnnrepro.model.results import FORMAT, StackInfo
 from gnnrepro.runner.results_files import from_json
-from gnnrepro.runner.text_files import check_format, read_json
-
-FORMAT = 1
+from gnnrepro.runner.text_files import read_stored
 
 
 @dataclass
@@ -28,10 +26,8 @@ def write_finding(path: Path, finding: Finding) -> None:
 
 
 def read_finding(path: Path) -> Finding:
-    data = read_json(path)
-    check_format(path, data, FORMAT, "hunt finding")
     try:
-        finding: Finding = from_json(Finding, data, "the file")
+        finding: Finding = from_json(Finding, read_stored(path, "hunt finding"), "the file")
         finding.stack = from_json(StackInfo, finding.stack, "`stack`")
     except ValueError as error:
         raise BadInput(f"{path}: not a hunt finding: {error}") from None

@@ -7,7 +7,7 @@ from typing import Any
 
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.plain_text import on_one_line
-from gnnrepro.model.results import FORMAT, OUTCOMES, Result, Run, StackInfo
+from gnnrepro.model.results import OUTCOMES, Result, Run, StackInfo
 from gnnrepro.runner.text_files import check_format, read_json
 
 LIMIT_MB = 200
@@ -18,7 +18,7 @@ def read_run(path: Path) -> Run:
 
 
 def run_from_json(data: Any, path: Path) -> Run:
-    check_format(path, data, FORMAT, "results file")
+    check_format(path, data, "results file")
     try:
         run: Run = from_json(Run, data, "the file")
         run.stack = from_json(StackInfo, run.stack, "`stack`")

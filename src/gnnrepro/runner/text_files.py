@@ -10,6 +10,7 @@ from typing import Any
 import chardet
 
 from gnnrepro.model.errors import BadInput
+from gnnrepro.model.results import FORMAT
 
 MEGABYTE = 2**20
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -53,6 +54,11 @@ def read_json(path: Path, limit_mb: int = 5) -> Any:
         raise BadInput(f"{path}: cut off, or not JSON: {error}") from None
 
 
+def read_stored(path: Path, what: str, limit_mb: int = 5) -> Any:
+    """A JSON file of ours, of the current format."""
+    return check_format(path, read_json(path, limit_mb), what)
+
+
 def _without_twins(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """json would keep the last of two, and lose the first in silence."""
     found = dict(pairs)
@@ -62,10 +68,11 @@ def _without_twins(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def check_format(path: Path, data: object, newest: int, what: str) -> None:
+def check_format(path: Path, data: Any, what: str) -> Any:
     found = data.get("format") if isinstance(data, dict) else None
     number = isinstance(found, (int, float, str)) and re.fullmatch(r"([1-9][0-9]{0,8})(\.0)?", str(found))
     if not number:
-        raise BadInput(f"{path}: not a {what}: it has no `format` number (the current one is {newest})")
-    if int(number[1]) > newest:
-        raise BadInput(f"{path}: has format {found}, and this gnnrepro reads up to {newest}; upgrade gnn-repros")
+        raise BadInput(f"{path}: not a {what}: it has no `format` number (the current one is {FORMAT})")
+    if int(number[1]) > FORMAT:
+        raise BadInput(f"{path}: has format {found}, and this gnnrepro reads up to {FORMAT}; upgrade gnn-repros")
+    return data

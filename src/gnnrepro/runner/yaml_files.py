@@ -45,7 +45,7 @@ class _TextLoader(yaml.BaseLoader):
 def read_versioned(path: Path, key: str, what: str) -> Any:
     """What stands under `key` in a file of ours. Its format comes first, since a newer one may have other keys."""
     data = parse_yaml(read_typed(path), path)
-    check_format(path, {name.lower(): data[name] for name in data} if isinstance(data, dict) else data, 1, what)
+    check_format(path, {name.lower(): data[name] for name in data} if isinstance(data, dict) else data, what)
     return mapping(data, ("format", key), str(path)).get(key, [])
 
 

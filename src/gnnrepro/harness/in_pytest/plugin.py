@@ -59,8 +59,7 @@ def pytest_configure(config: pytest.Config) -> None:
         option.shard and parse_shard(option.shard)
         if not option.time_limit > 0:
             raise ValueError("--time-limit must be above zero")
-        if option.results:
-            check_writable(option.results)
+        check_writable(option.results)
     except (ValueError, BadInput) as error:
         raise pytest.UsageError(str(error)) from None
     try:

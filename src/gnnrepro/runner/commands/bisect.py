@@ -41,8 +41,7 @@ def main(args: Namespace) -> Exit:
         raise BadInput("--good and --bad name the same release")
     requirements = check_requirements(args.requirements)
     check_requirements([f"{package}=={good}"])
-    if args.json:
-        check_writable(args.json)
+    check_writable(args.json)
     source = read_source(args.stack, args.matrix)
 
     def attempt(release: str, inputs: dict[str, str]) -> Run:

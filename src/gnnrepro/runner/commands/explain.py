@@ -47,8 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> Exit:
-    if args.json:
-        check_writable(args.json)
+    check_writable(args.json)
     versions = None if args.stack is None else _read_stack(args)
     name, file = _open(args.file)
     with file:

@@ -47,8 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> Exit:
-    if args.json:
-        check_writable(args.json)
+    check_writable(args.json)
     versions = versions_at_hand(args.matrix) if args.stack is None else read_versions(args.stack, args.matrix)
     modules = read_reports().values()
     predictions = [predict(module, versions) for module in modules]

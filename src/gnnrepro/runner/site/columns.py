@@ -6,9 +6,9 @@ from pathlib import Path
 
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.results import Run
-from gnnrepro.runner.nightly.nights import Night, read_night, runs_of
+from gnnrepro.runner.nightly.nights import Night, runs_of
 from gnnrepro.runner.results_files import LIMIT_MB, run_from_json
-from gnnrepro.runner.text_files import read_json
+from gnnrepro.runner.text_files import check_format, read_json
 
 
 def read_runs(paths: Iterable[Path], order: Sequence[str] = ()) -> Night:
@@ -47,7 +47,6 @@ def _runs_in(file: Path) -> dict[str, Run]:
     if not isinstance(data, dict) or "runs" not in data:
         run = run_from_json(data, file)
         return {run.stack.name: run}
-    del data
-    if night := read_night(file):
+    if night := runs_of(check_format(file, data, "merged results file"), "runs", file):
         return night
     raise BadInput(f"{file}: has no runs")

@@ -15,7 +15,7 @@ from gnnrepro.runner.processes import redact
 from gnnrepro.runner.stacks.conda_specs import split_channel
 from gnnrepro.runner.stacks.contradictions import check_conda, check_digits, check_pip
 from gnnrepro.runner.stacks.recipe import Lock, Recipe
-from gnnrepro.runner.text_files import check_format, read_json
+from gnnrepro.runner.text_files import read_stored
 
 MATRIX = ROOT / "matrix.yaml"
 DEFAULT = "default"
@@ -38,8 +38,7 @@ class Entry:
         path = self.lock_file(platform)
         if not path.exists():
             return None
-        data = read_json(path)
-        check_format(path, data, 1, "lock file")
+        data = read_stored(path, "lock file")
         if data.get("recipe") != self.recipe.digest:
             return None
         return Lock(*(yaml_files.texts(data.get(key), str(path), key) for key in ("conda", "pip")))

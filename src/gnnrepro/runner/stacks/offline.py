@@ -11,7 +11,7 @@ from gnnrepro.model.errors import BadInput, CannotTell
 from gnnrepro.model.files import write_json
 from gnnrepro.runner.stacks import cache
 from gnnrepro.runner.stacks.recipe import digest_of
-from gnnrepro.runner.text_files import check_format, read_json
+from gnnrepro.runner.text_files import read_stored
 
 T = TypeVar("T")
 VARIABLE = "GNNREPRO_OFFLINE"
@@ -75,9 +75,7 @@ def _file(question: object) -> Path:
 
 def _recall(question: object) -> Any:
     with suppress(BadInput):
-        data = read_json(_file(question))
-        check_format(_file(question), data, 1, "cached answer")
-        return data.get("answer")
+        return read_stored(_file(question), "cached answer").get("answer")
     return None
 
 
