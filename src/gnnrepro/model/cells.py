@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from itertools import product
 from typing import Collection, Iterable
 
@@ -33,15 +32,10 @@ def cells_within(settings: Collection[str] = ()) -> list[CellName]:
 
 def cell_matches(cell: str, patterns: Iterable[str]) -> bool:
     """A pattern is part of a cell's name: `fp16`, or `cpu-amp`."""
-    return any(cell in _cells_of(pattern) for pattern in patterns)
+    return any(set(pattern.split("-")) <= set(cell.split("-")) for pattern in patterns)
 
 
 def check_settings(patterns: Iterable[str]) -> None:
     for pattern in patterns:
-        if not _cells_of(pattern):
+        if not any(cell_matches(cell, [pattern]) for cell in CELLS):
             raise ValueError(f"`{pattern}` matches no cell; the settings are {', '.join(SETTINGS)}")
-
-
-@lru_cache(maxsize=None)
-def _cells_of(pattern: str) -> frozenset[str]:
-    return frozenset(cell for cell in CELLS.values() if set(pattern.split("-")) <= set(cell.settings))

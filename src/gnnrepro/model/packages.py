@@ -48,7 +48,7 @@ def pip_name(spelling: str) -> str:
 
 def framework_of(api: str) -> str:
     """Of a dotted name, or nothing. PyG's extensions count as PyG."""
-    package = api.partition(".")[0].replace("_", "-")
+    package = package_name(api.partition(".")[0])
     return "torch-geometric" if package in PYG_EXTENSIONS else package if package in FRAMEWORKS else ""
 
 
@@ -79,6 +79,7 @@ def describe_libraries(packages: Mapping[str, str]) -> str:
 
 
 def version_differences(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str]:
-    """`torch 2.2.1 -> 2.7.1` for each package that differs, by name."""
-    changed = (name for name in sorted({*before, *after}) if before.get(name) != after.get(name))
+    """`torch 2.2.1 -> 2.7.1` for each package that differs, by name, with the libraries first."""
+    names = sorted({*before, *after}, key=lambda name: (package_name(name) not in LIBRARIES, name))
+    changed = (name for name in names if before.get(name) != after.get(name))
     return {name: f"{name} {before.get(name, 'absent')} -> {after.get(name, 'absent')}" for name in changed}

@@ -73,6 +73,9 @@ class Symptom:
     def matches(self, failure: Failure) -> bool:
         return failure.kind == self.kind
 
+    def __str__(self) -> str:
+        return "a " + self.kind.replace("_", " ")
+
 
 class Raises(Symptom):
     """`through` names functions or files, one of which is in the traceback. Only `gnnrepro explain` reads it."""
@@ -100,15 +103,9 @@ class WrongValue(Symptom):
         super().__init__(**where)
         self.varies = varies
 
-    def __str__(self) -> str:
-        return "a wrong value"
-
 
 class Crashes(Symptom):
     kind = results.CRASH
-
-    def __str__(self) -> str:
-        return "a crash"
 
 
 class Hangs(Symptom):
@@ -117,9 +114,6 @@ class Hangs(Symptom):
     def __init__(self, seconds: float = 5, **where: Any) -> None:
         super().__init__(**where)
         self.seconds = seconds
-
-    def __str__(self) -> str:
-        return "a hang"
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,16 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, Callable, Collection, Iterator
 
+from hypothesis.errors import Unsatisfiable
+
 from gnnrepro.harness import probes
 from gnnrepro.harness.cases import Case
 from gnnrepro.harness.cell import Cell, NotRun
 from gnnrepro.harness.in_worker.execution import Execution
 from gnnrepro.harness.in_worker.jobs import Job, parse_input, seed_libraries
+from gnnrepro.harness.table import inputs, snapshots
+from gnnrepro.harness.table.entry import CHECKS
+from gnnrepro.harness.table.trial import Trial
 from gnnrepro.model import results
 from gnnrepro.model.packages import satisfies
 from gnnrepro.model.record import WrongValue
@@ -22,8 +27,6 @@ _IN_A_SNAPSHOT = ("value", "gradient")
 
 
 class EntryExecution(Execution):
-    """The table's modules import torch, so they are imported only once a test needs them."""
-
     def __init__(self, job: Job, announce: Callable[[str], None]) -> None:
         super().__init__(job, announce)
         self.cell = Cell(job.cell)
@@ -43,8 +46,6 @@ class EntryExecution(Execution):
         super()._check_support()
 
     def _run_inputs(self) -> Result:
-        from gnnrepro.harness.table import inputs, snapshots
-
         job, entry = self.job, self.test
         replayed = parse_input(job.graph) if job.graph else None
         if isinstance(replayed, Snapshot):
@@ -77,22 +78,14 @@ class EntryExecution(Execution):
         return self.known or Result("", results.PASSED)
 
     def _search_cases(self, examples: int) -> None:
-        from hypothesis.errors import Unsatisfiable
-
-        from gnnrepro.harness.table import inputs
-
         variants = [options for options in self.test.variants if not self.test.why_absent(options)]
         with suppress(Unsatisfiable):  # `where` is narrow, and the pinned cases have run.
             self._search(inputs.generated(self.test, variants, self.cell.sampled), examples)
 
     def _try(self, *value: Any) -> None:
-        from gnnrepro.harness.table.entry import CHECKS
-
         self._try_case(value[0], CHECKS)
 
     def _try_case(self, case: Case, checks: Collection[str], name: str = "") -> None:
-        from gnnrepro.harness.table.trial import Trial
-
         self.announce(repr(case))
         seed_libraries(case.seed)  # Not --seed: a case is the whole input.
         trial, bugs = Trial(self.test, self.cell, case, checks), set()
@@ -124,9 +117,7 @@ class EntryExecution(Execution):
             if expected.symptom.kind in (results.CRASH, results.HANG) and expected.covers((case,), check):
                 raise NotRun(f"{expected.report} would end the process")
 
-    def _take_snapshot(self, name: str, trial: Any, seen: set[str]) -> None:
-        from gnnrepro.harness.table import snapshots
-
+    def _take_snapshot(self, name: str, trial: Trial, seen: set[str]) -> None:
         # Without a reference no check may see a recorded bug, so the ones that are predicted count too.
         predicted = [
             (expected.report, expected.symptom.varies)
@@ -134,6 +125,7 @@ class EntryExecution(Execution):
             if isinstance(expected.symptom, WrongValue)
             and any(expected.covers((trial.case,), check) for check in _IN_A_SNAPSHOT)
         ]
+        assert trial.centre
         taken = snapshots.snapshot(name, trial.model, trial.centre, trial.has_gradients)
         numbers = "" if any(varies for _, varies in predicted) else taken.numbers
         bugs = " ".join(sorted(seen | {report for report, _ in predicted}))

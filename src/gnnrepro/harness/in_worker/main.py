@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any, Callable
 
 from gnnrepro.harness import probes
-from gnnrepro.harness.in_worker.entry_execution import EntryExecution
 from gnnrepro.harness.in_worker.execution import Execution
 from gnnrepro.harness.in_worker.failures import failure_of
 from gnnrepro.harness.in_worker.jobs import Job
@@ -28,9 +27,16 @@ def answer(request: dict[str, Any], announce: Callable[[str], None]) -> dict[str
     if "library" in request:
         return _import(request["library"], request["check_memory"])
     job = Job(**{**request["job"], "cell": CELLS[request["job"]["cell"]]})
-    is_entry = read_module(Path(job.path)).checks[job.check].is_entry
-    execution = (EntryExecution if is_entry else Execution)(job, announce)
+    execution = execution_of(job, announce)
     return {"result": asdict(execution.run()), "traceback": execution.traceback, "device_lost": execution.device_lost}
+
+
+def execution_of(job: Job, announce: Callable[[str], None]) -> Execution:
+    if not read_module(Path(job.path)).checks[job.check].is_entry:
+        return Execution(job, announce)
+    from gnnrepro.harness.in_worker.entry_execution import EntryExecution  # It imports torch.
+
+    return EntryExecution(job, announce)
 
 
 def _import(library: str, check_memory: bool) -> dict[str, Any]:

@@ -7,8 +7,7 @@ from typing import Iterable, Mapping
 from gnnrepro.harness.cell import Notice
 from gnnrepro.harness.compare import assert_equal
 from gnnrepro.harness.probes import find_api
-from gnnrepro.model.catalogue import is_module, read_module
-from gnnrepro.model.suite import ROOT
+from gnnrepro.model.catalogue import read_modules
 
 
 def check_complete(public: Iterable[str], excluded: Mapping[str, str]) -> None:
@@ -16,8 +15,8 @@ def check_complete(public: Iterable[str], excluded: Mapping[str, str]) -> None:
     names = sorted(public)
     assert_equal(bool(names), True, "whether any public layer was found")
     library = names[0].partition(".")[0]
-    modules = map(read_module, filter(is_module, (ROOT / "properties").rglob("*.py")))
-    apis = {api for module in modules for check in module.checks.values() if check.is_entry for api in check.needs}
+    entries = (check for module in read_modules() for check in module.checks.values() if check.is_entry)
+    apis = {api for check in entries for api in check.needs}
     # By what they name, since a layer may be public under several names.
     covered = [find_api(api.partition("(")[0]) for api in apis if api.startswith(f"{library}.")]
     lacking = {

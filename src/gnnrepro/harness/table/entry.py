@@ -59,6 +59,7 @@ class Entry:
         self.library = "dgl" if self.api.startswith("dgl") else "torch-geometric"
         self.kinds_of_rows = [self.rows] if isinstance(self.rows, str) else list(self.rows)
         self.variants: list[Options] = [{}, *filter(None, self.options)]
+        self.models: dict[Any, Any] = {}
         named = {
             "rows": (self.kinds_of_rows, ROWS),
             "formats": (self.formats, graph_formats.OF_PYG),

@@ -124,12 +124,9 @@ class Evaluation:
         return {**self.outputs, **{f"the gradient of {name}": value for name, value in self.gradients().items()}}
 
 
-_MODELS: dict[Any, Model] = {}
-
-
 def model_of(entry: Entry, case: Case, dtype: Any, device: str) -> Model:
     """Building a layer costs more than running it."""
-    key = (entry, repr(case.options), dtype, device)
-    if key not in _MODELS:
-        _MODELS[key] = Model(entry, case, dtype, device)
-    return _MODELS[key]
+    key = (repr(case.options), dtype, device)
+    if key not in entry.models:
+        entry.models[key] = Model(entry, case, dtype, device)
+    return entry.models[key]

@@ -32,10 +32,6 @@ class Finding:
         return [change.after.id for change in self.changes]
 
     @property
-    def is_broken_import(self) -> bool:
-        return self.example.is_broken_import
-
-    @property
     def module(self) -> Module | None:
         """The report that explains it. An unexplained failure is not its module's bug."""
         return read_reports().get(self.example.report) if self.example.outcome == results.KNOWN else None
@@ -53,7 +49,7 @@ class Finding:
     def summary(self) -> str:
         example, module = self.example, self.module
         message = example.message.partition("\n")[0][:300]
-        if self.is_broken_import:
+        if self.example.is_broken_import:
             return f"import {example.parts.name} fails: {message}"
         if example.outcome == results.NOT_RUN:
             return f"no longer runs: {message}"

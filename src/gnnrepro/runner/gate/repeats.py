@@ -30,7 +30,7 @@ def settle(changes: list[Change], on_baseline: Replay | None, on_candidate: Repl
             change
             for finding in group(current.values())
             if _needs_repeating(finding) and not confirmed & set(finding.tests)
-            for change in finding.changes[: 1 if finding.is_broken_import and most else most]
+            for change in finding.changes[: 1 if finding.example.is_broken_import and most else most]
         ]
         if not doubtful:
             break

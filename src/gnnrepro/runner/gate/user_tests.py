@@ -6,13 +6,14 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from gnnrepro.model import results
 from gnnrepro.model.files import write_json
 from gnnrepro.model.ids import USER_TESTS, parse_id
+from gnnrepro.model.outcomes import unexplained
 from gnnrepro.model.results import Failure, Result
 from gnnrepro.model.suite import PACKAGE
 from gnnrepro.runner.processes import call, last_words
@@ -131,9 +132,8 @@ def _result(test_id: str, event: dict[str, Any]) -> Result:
 
 
 def _lost(test_id: str, hung: bool) -> Result:
-    if hung:
-        return Result(test_id, results.HUNG, "", "no answer in time", results.HANG)
-    return Result(test_id, results.CRASHED, "", str(Failure.crash()), results.CRASH)
+    failure = Failure(results.HANG, "no answer in time") if hung else Failure.crash()
+    return replace(unexplained(failure, None), id=test_id)
 
 
 def _failure(test_id: str, message: str) -> Result:

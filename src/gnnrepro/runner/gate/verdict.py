@@ -76,7 +76,7 @@ def decide(
         waiver = latest.pop(finding.id, None) if finding.effect.blocks else None
         if not finding.effect.blocks:
             verdict.listed.append(finding)
-        elif not finding.is_broken_import and not in_scope(finding):
+        elif not finding.example.is_broken_import and not in_scope(finding):
             verdict.outside_scope.append(finding)
         elif waiver and waiver.expires >= today:
             verdict.waived.append((finding, waiver))

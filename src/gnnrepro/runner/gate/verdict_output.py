@@ -16,7 +16,7 @@ from gnnrepro.runner.gate.verdict import Verdict
 
 RerunLine = Callable[[Result], str]
 _HEADLINES = {"pass": "PASS: nothing that was tested got worse.", "block": "BLOCK", "inconclusive": "INCONCLUSIVE"}
-_LISTS = {
+TITLES = {
     Effect.FIXED: "Fixed",
     Effect.CARRIED: "Carried: both stacks have these",
     Effect.NEWLY_TESTED: "Newly tested, and failing",
@@ -30,7 +30,7 @@ def describe(verdict: Verdict, rerun: RerunLine, today: date) -> Iterator[Block]
     for role, run in (("Baseline", verdict.baseline), ("Candidate", verdict.candidate)):
         found = f"Python {run.stack.python}, {describe_libraries(run.stack.packages)}; {describe_counts(run.tests)}"
         yield f"{role} {run.stack.name}: {found if run.tests else 'not run'}"
-    for effect, title in _LISTS.items():
+    for effect, title in TITLES.items():
         listed = [finding for finding in verdict.listed if finding.effect is effect]
         if listed and effect is Effect.CARRIED:  # Dozens of them, and none is news.
             yield Heading(f"{title} ({len(listed)})")
@@ -79,7 +79,7 @@ def as_json(verdict: Verdict, rerun: RerunLine, today: date) -> dict[str, Any]:
         "flaky": list(map(entry, verdict.flaky)),
         "waived": [entry(finding) for finding, _ in verdict.waived],
         "outside_only": list(map(entry, verdict.outside_scope)),
-        **{effect.name.lower(): [entry(item) for item in verdict.listed if item.effect is effect] for effect in _LISTS},
+        **{effect.name.lower(): [entry(item) for item in verdict.listed if item.effect is effect] for effect in TITLES},
         "doubts": verdict.doubts,
         "warnings": verdict.warnings,
         "not_tested": dict(reasons_not_run(verdict.candidate.tests)) | dict.fromkeys(verdict.untested, 1),
@@ -124,7 +124,7 @@ def _details(finding: Finding, verdict: Verdict, rerun: RerunLine) -> tuple[tupl
     details = {
         "Versions": version_changes(verdict.baseline, verdict.candidate),
         "Tests": f"{example.id} {finding.effect.value}" + (f"; {others} more with it" if others else ""),
-        "Failure": example.message[:400] if bug and not finding.is_broken_import else "",
+        "Failure": example.message[:400] if bug and not finding.example.is_broken_import else "",
         "Input": "" if example.parts.is_saved else example.graph,
         "Source": (bug.link or bug.source) if bug else "",
         "Workaround": bug.workaround if bug else "",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module
 from gnnrepro.model.cells import cells_within
-from gnnrepro.model.packages import PYG_EXTENSIONS
+from gnnrepro.model.packages import framework_of
 from gnnrepro.model.record import Raises, Symptom
 from gnnrepro.runner.lookup.frames import OTHER, PYTHON, USER, Frame
 from gnnrepro.runner.lookup.tracebacks import WARNING, Event
@@ -84,9 +84,7 @@ def weigh(module: Module, symptom: Symptom, event: Event, matched: str) -> Evide
 
 
 def _library_of(module: Module) -> str:
-    library = module.bug.breaks_import if module.bug else ""
-    library = library or {"dgl": "dgl", "pyg": "torch-geometric"}.get(module.path.parent.name, "torch")
-    return "torch-geometric" if library in PYG_EXTENSIONS else library
+    return framework_of(module.bug.breaks_import if module.bug else "") or module.framework
 
 
 def _weigh_frames(module: Module, symptom: Symptom, event: Event, says_library: bool) -> Evidence:

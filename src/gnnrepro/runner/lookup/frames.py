@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from gnnrepro.model.packages import LIBRARIES, PYG_EXTENSIONS, package_name
+from gnnrepro.model.packages import framework_of
 
 USER, PYTHON, OTHER = "the user", "Python", "another library"
 
@@ -38,10 +38,10 @@ class Frame:
         if installed := _INSTALLED.match(path):
             # A forum's Markdown turns `torch\_tensor.py` into `torch_tensor.py`.
             mangled = "\\" in self.path and re.fullmatch(r"(torch|dgl)_(tensor|ops|utils|ffi|dynamo)", installed[1])
-            return _framework(mangled[1] if mangled else installed[1]) or OTHER
+            return framework_of(mangled[1] if mangled else installed[1]) or OTHER
         if _GENERATED.search(path):
             return "torch-geometric"
-        if (source := _CHECKED_OUT.search(path)) and (framework := _framework(source[1] or source[2])):
+        if (source := _CHECKED_OUT.search(path)) and (framework := framework_of(source[1] or source[2])):
             return framework
         if re.search(r"^<frozen |/lib(?:64)?/python[\d.]+t?/|/(?:python\d*|\w*conda\d?|envs/[^/]+)/lib/", path, re.I):
             return PYTHON
@@ -59,8 +59,3 @@ def frame_in(line: str) -> Frame | None:
         if found := form.search(line):
             return Frame(found["path"], found["function"] or "")
     return None
-
-
-def _framework(folder: str) -> str:
-    name = package_name(folder)
-    return "torch-geometric" if name in PYG_EXTENSIONS else name if name in LIBRARIES else ""

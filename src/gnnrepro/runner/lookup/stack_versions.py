@@ -1,7 +1,6 @@
 """The versions of any STACK, with nothing built and nothing imported from it."""
 
 import os
-import platform
 import re
 import stat
 import sys
@@ -17,6 +16,7 @@ from gnnrepro.runner.lookup.pasted import cleaned
 from gnnrepro.runner.lookup.version_lists import from_printout, from_requirements
 from gnnrepro.runner.lookup.versions import Versions
 from gnnrepro.runner.results_files import LIMIT_MB
+from gnnrepro.runner.stacks import conda
 from gnnrepro.runner.stacks.cache import all_built
 from gnnrepro.runner.stacks.contradictions import check_digits
 from gnnrepro.runner.stacks.interpreter import Interpreter, inspect, python_in
@@ -124,8 +124,7 @@ def _from_bytes(name: str, raw: bytes, matrix: Path) -> Versions:
 def _of_entry(entry: Entry) -> Versions:
     if entry.recipe.floating:
         return _as_last_built(entry)
-    system = {"darwin": "osx", "win32": "win"}.get(sys.platform, sys.platform)
-    here = f"{system}-{re.sub('x86_64|amd64', '64', platform.machine().lower())}"
+    here = conda.platform()
     if lock := entry.lock(here):
         return from_requirements(entry.name, lock.conda, lock.pip, complete=True)
     versions = from_requirements(entry.name, entry.recipe.conda, entry.recipe.pip)

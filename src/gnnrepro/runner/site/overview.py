@@ -9,19 +9,15 @@ from gnnrepro.model.results import Result, Run
 from gnnrepro.runner.gate.changes import Change, Effect
 from gnnrepro.runner.gate.findings import Finding, group
 from gnnrepro.runner.gate.verdict import why_unusable
+from gnnrepro.runner.gate.verdict_output import TITLES
 from gnnrepro.runner.nightly.changes import changes_since
 from gnnrepro.runner.nightly.nights import Night
 from gnnrepro.runner.site.addresses import name_of
 from gnnrepro.runner.site.causes import address_of
 from gnnrepro.runner.site.subjects import keys_of
 
-_TITLES = {
-    **{effect: "Broke" for effect in Effect if effect.blocks},
-    Effect.FIXED: "Fixed",
-    Effect.NEWLY_TESTED: "Newly tested, and failing",
-    Effect.NO_LONGER_TESTED: "Failed before, and no longer tested",
-    Effect.RETIRED: "Retired upstream",
-}
+_TITLES = {effect: "Broke" for effect in Effect if effect.blocks}
+_TITLES |= {effect: title for effect, title in TITLES.items() if effect is not Effect.CARRIED}
 
 
 @dataclass

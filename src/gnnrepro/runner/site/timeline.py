@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from packaging.version import Version
 
-from gnnrepro.model.packages import base_version, satisfies
+from gnnrepro.model.packages import base_version
+from gnnrepro.model.ranges import is_within
 from gnnrepro.model.record import Bug
 from gnnrepro.runner.nightly.nights import Night
 
@@ -30,8 +31,7 @@ def _timeline(bug: Bug, package: str, installed: Mapping[str, Mapping[str, str]]
     releases: dict[Version, Release] = {}
 
     def release(name: str) -> Release:
-        ranges = ({package: symptom.on.get(package, "")} for symptom in bug.symptoms)
-        new = Release(name, any(satisfies({package: name}, each) for each in ranges))
+        new = Release(name, any(is_within(name, symptom.on.get(package, "")) for symptom in bug.symptoms))
         version = base_version(name)
         return releases.setdefault(version, new) if version else new  # What is no version has no place in time.
 

@@ -12,7 +12,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from gnnrepro.model.errors import BadInput, CannotTell
-from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, package_name, pip_name, version_differences
+from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, pip_name, version_differences
 from gnnrepro.model.results import Run
 from gnnrepro.runner.processes import progress, redact
 from gnnrepro.runner.stacks import conda, conda_changes, indexes, pypi, wheel_sites
@@ -161,10 +161,5 @@ def _python_for(name: str, recipe: Recipe) -> str:
 
 
 def _say_what_changed(name: str, before: dict[str, str], after: dict[str, str]) -> None:
-    differences = version_differences(before, after)
-    changes = [differences[package] for package in sorted(differences, key=_libraries_first)]
+    changes = version_differences(before, after).values()
     progress(f"{name}: {', '.join(changes) or 'no version changes'}")
-
-
-def _libraries_first(name: str) -> tuple[bool, str]:
-    return package_name(name) not in LIBRARIES, name
