@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any, Mapping, Sequence
 
-from gnnrepro.harness.graphs import Edge
+from gnnrepro.harness.graphs import Edge, checked_edges
 
 FEATURES = ("generic", "ties", "zeros", "negative", "large")
 
@@ -29,9 +29,7 @@ class Case:
             raise ValueError(f"`features` is one of {', '.join(FEATURES)}")
         if sum(self.sizes) != self.num_nodes or (self.parts and self.destinations):
             raise ValueError("`parts` must add up to the nodes, and a bipartite graph has none")
-        for u, v in self.edges:
-            if not (0 <= u < self.num_nodes and 0 <= v < self.num_dst):
-                raise ValueError(f"the edge {(u, v)} names a node that the graph lacks")
+        checked_edges(self.edges, self.num_nodes, self.num_dst)
 
     def __repr__(self) -> str:
         shown = [str(self.num_nodes), str(list(self.edges))]

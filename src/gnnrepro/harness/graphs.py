@@ -18,7 +18,7 @@ def _some_weights(count: int) -> list[float]:
     return [edge % 3 + 1 for edge in range(count)]
 
 
-def _check(edges: Sequence[Edge], sources: int, destinations: int) -> list[Edge]:
+def checked_edges(edges: Sequence[Edge], sources: int, destinations: int) -> list[Edge]:
     for u, v in edges:
         if not (0 <= u < sources and 0 <= v < destinations):
             raise ValueError(f"the edge {(u, v)} names a node that the graph lacks")
@@ -32,7 +32,7 @@ class Graph:
         self, num_nodes: int, edges: Sequence[Edge], x: Rows | None = None, w: Sequence[float] | None = None
     ) -> None:
         self.num_nodes = num_nodes
-        self.edges = _check(edges, num_nodes, num_nodes)
+        self.edges = checked_edges(edges, num_nodes, num_nodes)
         self.x = _some_rows(num_nodes) if x is None else [list(row) for row in x]
         self.w = _some_weights(len(edges)) if w is None else list(w)
         if (len(self.x), len(self.w)) != (num_nodes, len(edges)):
@@ -68,7 +68,7 @@ class HeteroGraph:
         w: Mapping[Relation, Sequence[float]] | None = None,
     ) -> None:
         self.num_nodes = dict(num_nodes)
-        self.edges = {key: _check(pairs, num_nodes[key[0]], num_nodes[key[2]]) for key, pairs in edges.items()}
+        self.edges = {key: checked_edges(pairs, num_nodes[key[0]], num_nodes[key[2]]) for key, pairs in edges.items()}
         self.x: dict[str, Any] = dict(
             x or {kind: _some_rows(count, 2 * place) for place, (kind, count) in enumerate(num_nodes.items())}
         )

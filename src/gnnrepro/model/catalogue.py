@@ -102,10 +102,6 @@ def read_modules(root: Path = ROOT) -> list[Module]:
     return [read_module(path) for path in paths if is_module(path)]
 
 
-def check_of(test_id: str, root: Path = ROOT) -> Check | None:
-    return module_of(test_id, root)[1]
-
-
 def module_of(test_id: str, root: Path = ROOT) -> tuple[Module | None, Check | None]:
     """None for what this suite lacks."""
     path, name = parse_id(test_id)[:2]

@@ -53,9 +53,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(command.main(args))
-    except (BadInput, CannotTell) as error:
-        print(printable(f"gnnrepro: {error}"), file=sys.stderr)
-        return Exit.BAD_INPUT if isinstance(error, BadInput) else Exit.CANNOT_TELL
     except KeyboardInterrupt:
         with suppress(OSError):  # The terminal may be gone.
             os.write(sys.stderr.fileno(), b"gnnrepro: interrupted\n")
@@ -63,9 +60,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # As after `| head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Exit.CANNOT_TELL
-    except OSError as error:
-        print(f"gnnrepro: {error}", file=sys.stderr)
-        return Exit.CANNOT_TELL
+    except (BadInput, CannotTell, OSError) as error:
+        print(printable(f"gnnrepro: {error}"), file=sys.stderr)
+        return Exit.BAD_INPUT if isinstance(error, BadInput) else Exit.CANNOT_TELL
 
 
 def _end_as_after_ctrl_c(*names: str) -> None:

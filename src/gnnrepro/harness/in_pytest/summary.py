@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Iterator, Mapping, Sequence
 
 from gnnrepro.model import results
-from gnnrepro.model.catalogue import Module, check_of
+from gnnrepro.model.catalogue import Module, module_of
 from gnnrepro.model.packages import FRAMEWORKS, describe_libraries
 from gnnrepro.model.reasons import Reason
 from gnnrepro.model.results import Result, Run, describe_counts, reasons_not_run
@@ -43,7 +43,7 @@ def summarise(run: Run, reports: Mapping[str, Module], verbose: bool = False) ->
             yield f"  {rest:5}  {len(reasons) - len(shown)} other reasons, which -v lists"
     notes = {(test.parts.without_cell, note): test.id for test in run.tests for note in test.notes}
     # What the table lacks is news, and what a release does not offer an entry is not.
-    listed = sorted(key for key, test in notes.items() if verbose or not getattr(check_of(test), "is_entry", False))
+    listed = sorted(key for key, test in notes.items() if verbose or not getattr(module_of(test)[1], "is_entry", False))
     if notes:
         yield ""
         yield f"Left unchecked by tests that ran: {len(notes)} notes{'' if verbose else ', which -v lists'}."

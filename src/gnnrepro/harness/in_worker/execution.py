@@ -88,10 +88,8 @@ class Execution:
         return self._not_run(refusal) if refusal else outcomes.unexplained(failure_of(error), self.module)
 
     def _not_run(self, reason: str) -> Result:
-        retired = self.module.bug.retired if self.module.bug else ()
-        return Result(
-            "", results.NOT_RUN, self.module.report, reason, retired=Reason.ABSENT.subject_in(reason) in retired
-        )
+        retired = Reason.ABSENT.subject_in(reason) in (self.module.bug.retired if self.module.bug else ())
+        return Result("", results.NOT_RUN, self.module.report, reason, retired=retired)
 
     def _check_support(self) -> None:
         libraries = self.module.libraries_for(self.job.cell)

@@ -71,9 +71,6 @@ class Entry:
             if not set(given) <= set(allowed):
                 raise ValueError(f"{self.api}: `{name}` takes {', '.join(allowed)}; it was given {', '.join(given)}")
 
-    def takes(self, case: Case) -> bool:
-        return bool(self.where(case))
-
     def why_absent(self, options: Options) -> str:
         ours = {"training", *keywords_of(self.call), *keywords_of(self.make)}
         for name, value in options.items():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import contextmanager
-from typing import Any, Callable, Iterator
+from typing import Any, Callable, Iterator, cast
 
 import torch
 
@@ -129,4 +129,4 @@ def model_of(entry: Entry, case: Case, dtype: Any, device: str) -> Model:
     key = (repr(case.options), dtype, device)
     if key not in entry.models:
         entry.models[key] = Model(entry, case, dtype, device)
-    return entry.models[key]
+    return cast(Model, entry.models[key])

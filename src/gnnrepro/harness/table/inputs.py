@@ -61,7 +61,7 @@ def _in_the_main_cell(entry: Entry) -> Iterator[Pinned]:
             for item in _graphs(entry, options, features)[:1]:
                 yield item._replace(checks=frozenset(("value", "gradient", "precision")))
         bipartite = replace(BIPARTITE, options=options)
-        if entry.bipartite and entry.takes(bipartite):
+        if entry.bipartite and entry.where(bipartite):
             yield Pinned(_name("bipartite", bipartite), bipartite, _WITHOUT_SLOW if place == 0 else _FEW)
     yield from (Pinned(f"extra case {place}", case, _EVERY) for place, case in enumerate(entry.cases, 1))
 
@@ -79,7 +79,7 @@ def _in_other_cells(entry: Entry, cell: Cell) -> Iterator[Pinned]:
 
 def _graphs(entry: Entry, options: Any, features: str = "generic") -> list[Pinned]:
     cases = {name: replace(graph, options=options, features=features) for name, graph in GRAPHS.items()}
-    return [Pinned(_name(name, case), case, _EVERY) for name, case in cases.items() if entry.takes(case)]
+    return [Pinned(_name(name, case), case, _EVERY) for name, case in cases.items() if entry.where(case)]
 
 
 def _name(graph: str, case: Case) -> str:
@@ -100,7 +100,7 @@ def generated(entry: Entry, variants: list[Any], sampled: bool) -> Any:
         st.sampled_from(FEATURES),
         st.sampled_from(variants),
         st.integers(0, 99),
-    ).filter(entry.takes)
+    ).filter(entry.where)
 
 
 def _case(graphs: list[Any], shape: str, features: str, options: Any, seed: int) -> Case:

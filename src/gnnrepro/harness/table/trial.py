@@ -69,7 +69,7 @@ class Trial:
         if self.is_main:
             steps.update(unchanged=self._unchanged)
             if self.has_gradients and case.features == "generic":
-                steps.update(second_derivative=self._second_derivative)
+                steps.update(second_derivative=self.differences.check_second)
             steps.update({name: partial(self._invariance, name) for name in INVARIANCES if self._bears_on(name)})
             steps.update({name: partial(self._format, name) for name in self._formats()})
         yield from ((name, step) for name, step in steps.items() if name in self.wanted)
@@ -118,9 +118,6 @@ class Trial:
         self.differences = Differences(self.model, self.case, self.centre)
         if self.is_main and "gradient" in self.wanted:
             self.was_smooth = self.differences.check_first("second_derivative" in self.wanted)
-
-    def _second_derivative(self) -> None:
-        self.differences.check_second()
 
     def _unchanged(self) -> None:
         assert self.centre

@@ -48,7 +48,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> Exit:
     check_writable(args.json)
-    versions = None if args.stack is None else _read_stack(args)
+    if args.stack == args.file == STANDARD_INPUT:
+        raise BadInput("the text and --stack cannot both come from standard input")
+    versions = None if args.stack is None else read_versions(args.stack, args.matrix)
     name, file = _open(args.file)
     with file:
         explanation = explain(blocks_of(file, name), read_reports())
@@ -60,12 +62,6 @@ def main(args: Namespace) -> Exit:
         write_json(args.json, _as_json(explanation, checked))
     sys.stdout.write(redact(as_text(_in_words(explanation, checked, versions))))
     return Exit.GOOD if checked or explanation.mismatches else Exit.FINDING
-
-
-def _read_stack(args: Namespace) -> Versions:
-    if args.stack == args.file == STANDARD_INPUT:
-        raise BadInput("the text and --stack cannot both come from standard input")
-    return read_versions(args.stack, args.matrix)
 
 
 def _open(argument: str) -> tuple[str, IO[bytes]]:

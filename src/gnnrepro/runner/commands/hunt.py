@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from gnnrepro.model import results
-from gnnrepro.model.catalogue import check_of
+from gnnrepro.model.catalogue import module_of
 from gnnrepro.model.errors import BadInput, CannotTell, Exit
 from gnnrepro.model.files import check_writable
 from gnnrepro.model.ids import IMPORT_TEST_IDS, parse_id
@@ -99,7 +99,7 @@ def _save(path: Path, test: Result, run: Run, stack: Stack) -> None:
 
 def _read(path: Path) -> Finding:
     finding = read_finding(path)
-    check, cell = check_of(finding.test), parse_id(finding.test).cell
+    check, cell = module_of(finding.test)[1], parse_id(finding.test).cell
     if finding.test not in IMPORT_TEST_IDS.values() and not (check and cell in check.cells):
         raise BadInput(f"{path}: this suite has no test {finding.test}")
     return finding

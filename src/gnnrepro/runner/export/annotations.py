@@ -4,7 +4,7 @@ import ast
 import re
 from functools import cache
 
-from gnnrepro.runner.export.edits import blocks, last_line, replaced, segment, with_lines, without
+from gnnrepro.runner.export.edits import blocks, last_line, replaced, with_lines, without
 
 _MARK = re.compile(r"(BUG\.xfail|given_\w+|meets|needs|only)(\(|$)")
 
@@ -30,7 +30,7 @@ def unannotated(text: str) -> str:
         elif isinstance(node, ast.AnnAssign) and node in fields:  # A dataclass's field has to have one.
             text = replaced(text, [(node.annotation, "object")])
         elif isinstance(node, ast.AnnAssign) and node.value:
-            assigned = segment(text, node).partition(" = ")[2]
+            assigned = str(ast.get_source_segment(text, node)).partition(" = ")[2]
             text = replaced(text, [(node, f"{ast.unparse(node.target)} = {assigned}")])
         elif isinstance(node, ast.AnnAssign):
             text = without(text, node, block)
@@ -49,7 +49,7 @@ def _with_plain_signature(text: str, function: ast.FunctionDef) -> str:
     for argument in arguments:
         argument.annotation = None
     # As they were written, which `unparse` does not keep.
-    function.args.defaults = [ast.Name(segment(text, node)) for node in function.args.defaults]
+    function.args.defaults = [ast.Name(str(ast.get_source_segment(text, node))) for node in function.args.defaults]
     header = f"{' ' * function.col_offset}def {function.name}({ast.unparse(function.args)}):"
     body = [ast.unparse(statement) for statement in function.body if statement.lineno == end]  # `def f(): ...`
     return with_lines(text, function.lineno, end, [" ".join([header, *body])])

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from gnnrepro.runner.export.annotations import unannotated
-from gnnrepro.runner.export.edits import blocks, last_line, replaced, segment, with_lines, without
+from gnnrepro.runner.export.edits import blocks, last_line, replaced, with_lines, without
 from gnnrepro.runner.export.scopes import name_of_import
 
 GRAPH_KINDS = frozenset({"Graph", "HeteroGraph"})
@@ -65,7 +65,7 @@ def _cuts(text: str, tree: ast.Module, facts: Facts) -> Iterator[str]:
         if isinstance(node, ast.ClassDef) and all(ast.unparse(base) == "NamedTuple" for base in node.bases):
             yield from _unread_members(text, node, facts)
         elif isinstance(node, ast.IfExp) and (truth := _truth(node.test, facts)) is not None:
-            chosen = segment(text, node.body if truth else node.orelse)
+            chosen = str(ast.get_source_segment(text, node.body if truth else node.orelse))
             yield replaced(text, [(node, f"({chosen})" if "\n" in chosen else chosen)])
     for block in blocks(tree):
         for place, statement in enumerate(block):

@@ -21,13 +21,6 @@ def replaced(text: str, changes: Iterable[tuple[Located, str]]) -> str:
     return raw.decode()
 
 
-def segment(text: str, node: Located) -> str:
-    """`ast.get_source_segment`, without its slow walk through every character."""
-    lines = text.encode().split(b"\n")[node.lineno - 1 : last_line(node)]
-    lines[-1] = lines[-1][: node.end_col_offset]
-    return b"\n".join(lines)[node.col_offset :].decode()
-
-
 def with_lines(text: str, first: int, last: int, new: Iterable[str] = ()) -> str:
     lines = text.split("\n")
     return "\n".join([*lines[: first - 1], *new, *lines[last:]])

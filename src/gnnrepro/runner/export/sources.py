@@ -79,7 +79,7 @@ def parse_source(text: str, module: str, is_package: bool = False) -> Source:
     for node in tree.body:
         if isinstance(node, ast.Import | ast.ImportFrom):
             _note_import(source, node, package)
-        elif not _does_nothing(node):
+        elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):  # A docstring.
             piece = "\n".join(lines[edits.first_line(node, lines) - 1 : edits.last_line(node)])
             if "import " in piece:
                 piece = _hoist_imports(source, piece, package)
@@ -87,13 +87,6 @@ def parse_source(text: str, module: str, is_package: bool = False) -> Source:
     used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     source.unused_imports = [name for name in source.imports if name not in used]
     return source
-
-
-def _does_nothing(node: ast.stmt) -> bool:
-    match node:
-        case ast.Expr(value=ast.Constant()) | ast.If(test=ast.Name(id="TYPE_CHECKING")):
-            return True
-    return False
 
 
 def _note_import(source: Source, node: ast.Import | ast.ImportFrom, package: str) -> None:

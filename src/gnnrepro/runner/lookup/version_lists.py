@@ -57,9 +57,6 @@ def _comes_unasked(package: str) -> bool:
 
 
 def _pip_requirement(line: str) -> tuple[str, str, str] | None:
-    # A lock is all plain pins, and a full parser would take longer than the rest of the look-up.
-    if pin := re.fullmatch(r"([\w.-]+)==([\w.+]+)", line):
-        return package_name(pin[1]), pin[2], ""
     requirement = Requirement(line)
     if requirement.marker and "python" not in str(requirement.marker) and not requirement.marker.evaluate():
         return None

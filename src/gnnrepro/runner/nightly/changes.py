@@ -1,6 +1,6 @@
 """What changed in one stack between two nights, which may differ in their suite and in their seed."""
 
-from gnnrepro.model.catalogue import check_of
+from gnnrepro.model.catalogue import module_of
 from gnnrepro.model.results import KNOWN, PASSED, Run
 from gnnrepro.runner.gate.changes import Change, changes_between
 
@@ -16,5 +16,5 @@ def _is_chance(change: Change, earlier: Run, run: Run) -> bool:
     """A generated graph meets a recorded bug under one seed and not under the next. Its report tells the real news."""
     if earlier.seed == run.seed or {change.before.outcome, change.after.outcome} != {PASSED, KNOWN}:
         return False
-    check = check_of(change.after.id)
+    check = module_of(change.after.id)[1]
     return earlier.stack.packages == run.stack.packages or bool(check and check.generated)

@@ -86,5 +86,5 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters.update({function.__name__: function for function in _FILTERS})
-    environment.globals.update(page=addresses.page, address_of=address_of, rerun_in_suite=rerun_in_suite)
+    environment.globals.update(page=addresses.page, address_of=address_of, rerun_in_suite=rerun_in_suite, zip=zip)
     return environment
