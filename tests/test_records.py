@@ -31,8 +31,8 @@ def test_it_reads_like_a_bug_report(module):
     assert module.title.endswith(".") and module.story, "the docstring gives the symptom, then the cause"
     assert re.fullmatch(r"[\w.-]+/[\w.-]+#\d+", bug.source) or "forum" in bug.source or bug.unreported
     assert bug.workaround and (bug.apis or bug.breaks_import)
-    assert module.checks["test_reported"].xfail is not None
-    assert module.checks["test_workaround"].xfail is None
+    expects = {check.function: check.xfail is not None for check in module.checks.values()}
+    assert expects["test_reported"] and not expects["test_workaround"]
     for check in module.checks.values():
         assert all(len(why.split()) >= 3 for why in check.only.values()), "`only` gives a reason"
 
@@ -63,7 +63,7 @@ def test_it_fakes_nothing(module):
     nodes = list(ast.walk(ast.parse(source, feature_version=(3, 7))))
     raised = [ast.unparse(node.exc) for node in nodes if isinstance(node, ast.Raise) and node.exc]
     assert all(exception.startswith("NotRun(") for exception in raised)
-    assert not re.search(r"import mock|unittest|import pytest|\bif cell\.device", source)
+    assert not re.search(r"import mock|unittest|pytest\.(mark\.)?(skip|xfail|importorskip)|\bif cell\.device", source)
     # The workaround for a broken import is to choose versions, so its test may look at them.
     assert "__version__" not in source or module.bug.breaks_import
 
@@ -87,7 +87,7 @@ GOOD = 'BUG = Bug("s", [Raises("E", "p", on={"dgl": "<1"})], "w")\n@BUG.xfail\nd
         ("on=", 'cells="fp16", on=', "must be a list"),
         ("@BUG.xfail", "", "no test is marked"),
         ("@BUG.xfail", '@BUG.xfail("typo")', "no symptom with the label"),
-        ("def test_it", "@pytest.mark.skip\ndef test_it", "has no effect here"),
+        ("def test_it", "@given(1)\ndef test_it", "line 3: @given has no effect here"),
         ("def test_it(cell)", "def test_it(cell", "line 3"),
     ],
 )

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Iterator, Mapping, Sequence
@@ -13,12 +14,16 @@ from gnnrepro.model.cells import AXES, CellName, cells_within, check_settings
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import read_python
 from gnnrepro.model.ids import parse_id
+from gnnrepro.model.ignored_code import is_entry, refuse_ignored_code
 from gnnrepro.model.packages import LIBRARIES, package_name
+from gnnrepro.model.pytest_marks import Mark, MarkReader, Variant, variants_of
 from gnnrepro.model.record import Bug, Crashes, Hangs, Raises, Symptom, WrongValue
 from gnnrepro.model.suite import ROOT, TEST_FOLDERS
 
 _CONSTRUCTORS = {cls.__name__: cls for cls in (Bug, Raises, WrongValue, Crashes, Hangs)}
 _BUILDERS = {"on_dgl": "dgl", "on_pyg": "torch-geometric"}
+_OUR_DECORATORS = re.compile(r"xfail|only|needs|meets|given_\w+")
+_NO_FIXTURES = "A test takes its cell, its input and what `parametrize` names; fixtures do not reach the worker"
 _FOLDERS = {"dgl": "dgl", "pyg": "torch-geometric"}
 
 
@@ -26,13 +31,22 @@ _FOLDERS = {"dgl": "dgl", "pyg": "torch-geometric"}
 class Check:
     """One test function or entry of the table, before it is crossed with cells."""
 
-    name: str
+    function: str
     line: int
     xfail: str | None  # The label of the symptoms that it expects.
     only: Mapping[str, str]
     needs: tuple[str, ...]
     generated: bool = False  # It takes inputs from Hypothesis.
     is_entry: bool = False  # Of the table; its `needs` are the APIs that it checks.
+    variant: Variant = field(default_factory=Variant)
+    slots: tuple[str, ...] = ()  # Under `parametrize`, the parameters that are left for the cell and the input.
+
+    @property
+    def name(self) -> str:
+        return f"{self.function}[{self.variant.label}]" if self.variant.label else self.function
+
+    def name_in(self, cell: str) -> str:
+        return f"{self.function}[{'-'.join(filter(None, [self.variant.label, cell]))}]"
 
     @property
     def cells(self) -> list[CellName]:
@@ -71,7 +85,7 @@ class Module:
         return f"{self.report} ({labels})" if labels else self.report
 
     def id_of(self, check: Check, cell: str) -> str:
-        return f"{self.path.relative_to(ROOT).as_posix()}::{check.name}[{cell}]"
+        return f"{self.path.relative_to(ROOT).as_posix()}::{check.name_in(cell)}"
 
     def libraries_for(self, cell: CellName) -> tuple[str, ...]:
         extra = [self.loader] if cell.sampled and self.loader else []
@@ -128,15 +142,17 @@ def read_module(path: Path) -> Module:
 def _module(path: Path, tree: ast.Module) -> Module:
     bug = None
     checks: dict[str, Check] = {}
+    marks = MarkReader(tree)
+    refuse_ignored_code(tree, marks)
+    shared = marks.marks_in(marks.assigned.get("pytestmark"))
     for node in tree.body:
         if isinstance(node, ast.Assign) and getattr(node.targets[0], "id", "") == "BUG":
             bug = literals.evaluate(node.value, _CONSTRUCTORS)
-        elif _is_entry(node) or (isinstance(node, ast.FunctionDef) and node.name.startswith("test_")):
-            check = _check(node, bug) if isinstance(node, ast.FunctionDef) else _entry(node)
-            if checks.setdefault(check.name, check) is not check:
-                raise ValueError(f"{check.name} is defined twice")
-        elif isinstance(node, (ast.ClassDef, ast.AsyncFunctionDef)) and node.name.lower().startswith("test"):
-            raise ValueError(f"{node.name} would never run: a test is a plain `def test_...(cell)`")
+        elif is_entry(node) or (isinstance(node, ast.FunctionDef) and node.name.startswith("test_")):
+            plain = _check(node, bug, marks) if isinstance(node, ast.FunctionDef) else _entry(node)
+            for check in _with_marks(plain, node, marks, shared):
+                if checks.setdefault(check.name, check) is not check:
+                    raise ValueError(f"line {node.lineno}: {check.name} is defined twice")
     if not checks:
         raise ValueError("has no `def test_...(cell)`")
     for symptom in bug.symptoms if bug else ():
@@ -163,11 +179,11 @@ def _imported(tree: ast.Module) -> Iterator[str]:
             yield from (alias.name for alias in node.names if alias.name in _BUILDERS)
 
 
-def _check(node: ast.FunctionDef, bug: Bug | None) -> Check:
+def _check(node: ast.FunctionDef, bug: Bug | None, marks: MarkReader) -> Check:
     xfail, only, needs, generated = None, dict(bug.only if bug else {}), (), False
     for decorator in node.decorator_list:
         call = decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
-        name = getattr(call.func, "attr", getattr(call.func, "id", ""))
+        name = "" if marks.is_mark(decorator) else _called(decorator)
         if name == "xfail":
             xfail = ast.literal_eval(call.args[0]) if call.args else ""
             if not bug or all(symptom.label != xfail for symptom in bug.symptoms):
@@ -181,14 +197,31 @@ def _check(node: ast.FunctionDef, bug: Bug | None) -> Check:
             needs += tuple(map(ast.literal_eval, call.args))
         elif name.startswith("given_"):
             generated = True
-        elif name in ("parametrize", "skip", "skipif", "given"):
-            raise ValueError(f"{node.name}: @{name} has no effect here; see docs/writing-a-report.md")
+        elif name in ("parametrize", "skip", "skipif", "given", "example", "settings"):
+            raise ValueError(f"line {decorator.lineno}: @{name} has no effect here; see docs/writing-a-report.md")
     return Check(node.name, node.lineno, xfail, only, needs, generated)
 
 
-def _is_entry(node: ast.stmt) -> bool:
-    call = node.value if isinstance(node, ast.Assign) else None
-    return isinstance(call, ast.Call) and getattr(call.func, "id", "") == "Entry"
+def _with_marks(check: Check, node: ast.stmt, marks: MarkReader, shared: Sequence[Mark]) -> Iterator[Check]:
+    decorators = getattr(node, "decorator_list", [])
+    own = [mark for each in reversed(decorators) if marks.is_mark(each) for mark in marks.marks_in(each)]
+    parameters = [each.arg for each in node.args.args] if isinstance(node, ast.FunctionDef) else []
+    required = parameters[: len(parameters) - len(node.args.defaults)] if isinstance(node, ast.FunctionDef) else []
+    # A decorator of the module's own may supply an argument.
+    is_plain = all(marks.is_mark(each) or _OUR_DECORATORS.fullmatch(_called(each)) for each in decorators)
+    for variant in variants_of([*own, *shared]):
+        slots = tuple(name for name in parameters if name not in variant.arguments)
+        unfilled = [name for name in slots[1 + check.generated :] if name in required]
+        for name in sorted(set(variant.arguments) - set(parameters)):
+            raise ValueError(f"line {node.lineno}: {check.name} has no parameter `{name}` for `parametrize` to fill")
+        if unfilled and is_plain:
+            raise ValueError(f"line {node.lineno}: nothing gives {check.name} its `{unfilled[0]}`. {_NO_FIXTURES}")
+        yield replace(check, variant=variant, slots=slots if variant.arguments else ())
+
+
+def _called(decorator: Any) -> str:
+    function = getattr(decorator, "func", decorator)
+    return str(getattr(function, "attr", getattr(function, "id", "")))
 
 
 def _entry(node: Any) -> Check:

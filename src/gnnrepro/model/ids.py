@@ -33,9 +33,12 @@ class ParsedId(NamedTuple):
 def parse_id(text: str) -> ParsedId:
     is_users, is_saved = text.startswith(USER_TESTS), text.startswith(SAVED_TESTS)
     own = text.partition(":")[2] if is_users or is_saved else text
-    without_cell, _, cell = text.partition("[")
+    function, _, bracketed = text.partition("[")
     home = text.partition("::")[0]
     path, _, name = own.partition("[")[0].partition("::")
-    cell = "" if is_users else cell[:-1]
-    named = CELLS.get(cell) or CellName(cell)
+    cell = "" if is_users else bracketed[:-1]
+    label, *settings = cell.rsplit("-", 3)
+    variant = f"[{label}]" if len(settings) == 3 and "-".join(settings) in CELLS else ""  # Of `parametrize`.
+    cell = "-".join(settings) if variant else cell
+    name, without_cell, named = name + variant, function + variant, CELLS.get(cell) or CellName(cell)
     return ParsedId(path, name, named, home, without_cell, own, text.startswith(IMPORT_TESTS), is_users, is_saved)

@@ -74,7 +74,8 @@ def _start(
 ) -> subprocess.Popen[bytes]:
     arguments = [os.fspath(part) for part in command]
     try:
-        return subprocess.Popen(arguments, env=env, cwd=cwd, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr)
+        stdin = subprocess.DEVNULL if stdout else None  # What prints to the terminal may ask there too, as pdb does.
+        return subprocess.Popen(arguments, env=env, cwd=cwd, stdin=stdin, stdout=stdout, stderr=stderr)
     except OSError as error:
         raise CannotTell(f"{arguments[0]} cannot be started: {error.strerror}") from None
 

@@ -12,12 +12,15 @@ from gnnrepro.model.results import Run
 from gnnrepro.model.suite import ROOT
 from gnnrepro.runner.processes import call, last_words
 from gnnrepro.runner.results_files import read_run
+from gnnrepro.runner.stacks.cache import downloads
 from gnnrepro.runner.stacks.interpreter import environment
+from gnnrepro.runner.stacks.recipe import digest_of
 from gnnrepro.runner.stacks.stack import Stack
 
 _PYTEST_USAGE_ERROR = 4
 # Each worker imports the frameworks, which takes a gigabyte and several seconds.
 _MOST_WORKERS = "8"
+_NEED_THE_TERMINAL = ("-s", "--capture=no", "--pdb")
 _PATH_OPTIONS = ("--junitxml", "--junit-xml", "--saved")
 
 
@@ -32,7 +35,10 @@ def run_suite(stack: Stack, pytest_args: Sequence[str] = (), *, quiet: bool = Fa
         scratch = Path(folder)
         results, log = scratch / "results.json", scratch / "log"
         command: list[str | Path] = [stack.python, "-m", "pytest", "-q", "-c", ROOT / "pytest.ini"]
-        command += [f"--rootdir={ROOT}", f"--confcutdir={ROOT}", "-p", "xdist.plugin", "-p", "no:cacheprovider"]
+        command += [f"--rootdir={ROOT}", f"--confcutdir={ROOT}", "-p", "xdist.plugin"]
+        # Each stack remembers its own failures for --lf, and a run that the gate makes leaves them alone.
+        failures = scratch / "cache" if quiet else downloads("pytest") / digest_of(str(stack.python))
+        command += ["-o", f"cache_dir={failures}"]
         command += [*_local_workers(pytest_args), *_with_absolute_outputs(pytest_args), f"--results={results}"]
         command += [f"--stack-name={stack.name}", f"--stack-arguments={shlex.join(stack.arguments)}"]
         env = stack_environment(stack) | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "TMPDIR": folder}
@@ -58,8 +64,8 @@ def replay(stack: Stack, inputs: Mapping[str, str], pytest_args: Sequence[str] =
 def _local_workers(pytest_args: Sequence[str]) -> list[str]:
     if any(argument.startswith("--tx") for argument in pytest_args):  # -n would replace the user's workers.
         return []
-    one_test = any("::" in argument for argument in pytest_args)
-    return ["-n", "0" if one_test else "auto", f"--maxprocesses={_MOST_WORKERS}"]
+    alone = any("::" in argument or argument in _NEED_THE_TERMINAL for argument in pytest_args)
+    return ["-n", "0" if alone else "auto", f"--maxprocesses={_MOST_WORKERS}"]
 
 
 def _with_absolute_outputs(pytest_args: Sequence[str]) -> list[str]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import NamedTuple
 
+import pytest
+
+from gnnrepro.harness.in_pytest import debugger
 from gnnrepro.harness.in_pytest.worker_process import Worker, WorkerLost
 from gnnrepro.harness.in_worker.jobs import Job
 from gnnrepro.harness.probes import installed_packages
@@ -21,13 +23,15 @@ _SECONDS_TO_IMPORT = 300
 class Answer(NamedTuple):
     result: Result
     traceback: str = ""
+    error: BaseException | None = None  # The failure itself, if it happened in this process.
 
 
 class Dispatcher:
-    def __init__(self, root: Path, limit: float, check_memory: bool) -> None:
-        self.root, self.limit, self.check_memory = root, limit, check_memory
+    def __init__(self, config: pytest.Config) -> None:
+        self.root, self.limit, self.check_memory = config.rootpath, config.option.time_limit, config.option.check_memory
+        self.has_terminal = not hasattr(config, "workerinput")
         # glibc then fills the memory that it hands out or takes back, which otherwise holds zeros as often as not.
-        self.worker = Worker({"MALLOC_PERTURB_": "165"} if check_memory else {})
+        self.worker = Worker({"MALLOC_PERTURB_": "165"} if self.check_memory else {}, config.option.capture != "no")
         self.gpu: str | None = None  # Known once torch has been imported.
         self._imports: dict[str, Answer] = {}
 
@@ -53,6 +57,13 @@ class Dispatcher:
             second.result.unrepeated_crash = first.result.message
         return second
 
+    def run_here(self, module: Module, job: Job) -> Answer:
+        if not self.has_terminal:
+            message = "it reached a breakpoint, and xdist's workers have no terminal. Run it with `-n 0`"
+            return Answer(Result("", results.FAILED, module.report, message, results.RAISED))
+        result, execution = debugger.run_here(job, module.libraries_for(job.cell), self.worker.variables)
+        return Answer(result, execution.traceback, execution.error)
+
     def _attempt(self, module: Module, job: Job) -> Answer:
         packages = installed_packages()
         imports_for_itself = module.bug.breaks_import if module.bug else ""
@@ -72,6 +83,8 @@ class Dispatcher:
             reply = self.worker.ask({"job": job._asdict()}, limit, self.limit)
         except WorkerLost as lost:
             return Answer(outcomes.judge_failure(lost.failure, module, expected, lost.graph))
+        if "breakpoint" in reply:
+            return self.run_here(module, job)
         result = Result(**reply["result"])
         if reply["device_lost"] or (imports_for_itself and result.kind):
             self.worker.stop()  # A failed kernel or a half-done import would spoil the tests that follow.

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import shlex
+import sys
 import time
+import warnings
 from dataclasses import replace
 from typing import Any, Iterator
 
 import pytest
 
+from gnnrepro.harness.in_pytest import debugger
 from gnnrepro.harness.in_pytest.dispatcher import Answer, Dispatcher
 from gnnrepro.harness.in_worker.jobs import Job
 from gnnrepro.model import results
@@ -29,7 +32,12 @@ class ModuleFile(pytest.File):
             raise self.CollectError(str(error)) from None
         for check in module.checks.values():
             for cell in check.cells:
-                yield CellTest.from_parent(self, name=f"{check.name}[{cell}]", module=module, check=check, cell=cell)
+                # pytest finds a test's parameters, which --lf compares, only in an id that it is given as text.
+                node = {"name": check.name_in(cell), "nodeid": f"{self.nodeid}::{check.name_in(cell)}"}
+                test = CellTest.from_parent(self, module=module, check=check, cell=cell, **node)
+                for mark in check.variant.marks:
+                    test.add_marker(getattr(pytest.mark, mark.name).with_args(*mark.args, **mark.kwargs))
+                yield test
 
 
 class SuiteTest(pytest.Item):
@@ -50,6 +58,18 @@ class SuiteTest(pytest.Item):
             return str(excinfo.value)
         return super().repr_failure(excinfo, style)
 
+    def result_after_marks(self, report: Any) -> Result | None:
+        """pytest itself obeys skip and xfail marks, and the results have to say what it shows."""
+        if report.when == "setup" and report.skipped:
+            reason = getattr(report, "wasxfail", "") or report.longrepr[2].replace("Skipped: ", "", 1)
+            return Result(self.nodeid, results.NOT_RUN, message=reason)
+        result = self.result if report.when == "call" else None
+        if result and result.outcome in (results.FIXED, *results.UNEXPLAINED) and hasattr(report, "wasxfail"):
+            return replace(result, outcome=results.KNOWN, report="")
+        if result and result.outcome == results.PASSED and report.failed:
+            return replace(result, outcome=results.FIXED, message=report.longreprtext)
+        return result
+
     def runtest(self) -> None:
         dispatcher = self.config.stash[DISPATCHER]
         started = time.perf_counter()
@@ -62,6 +82,8 @@ class SuiteTest(pytest.Item):
         if result.outcome == results.KNOWN:
             self.add_report_section("call", "traceback", answer.traceback)
             pytest.xfail(f"known{label}: {result.message}".splitlines()[0])  # Does nothing under --runxfail.
+        if answer.error and self.config.getoption("usepdb", False) and result.outcome != results.PASSED:
+            raise debugger.ending_in_the_test(answer.error)
         if result.outcome != results.PASSED:
             lines = [f"{result.outcome}{label}: {result.message}", answer.traceback.rstrip()]
             lines += [result.graph and f"Input: {result.graph}", f"Run it again: {self.rerun_line(result)}"]
@@ -72,7 +94,7 @@ class CellTest(SuiteTest):
     def __init__(self, *, module: Module, check: Check, cell: CellName, **node: Any) -> None:
         super().__init__(**node)
         self.report_module, self.check, self.cell = module, check, cell
-        self.originalname = check.name  # Lets `file.py::test_name` select all its cells.
+        self.originalname = check.function  # Lets `file.py::test_name` select all its cells.
         self.graph = ""
 
     def reportinfo(self) -> tuple[Any, int, str]:
@@ -83,13 +105,38 @@ class CellTest(SuiteTest):
         if option.hunt_until and time.time() > option.hunt_until:
             return Answer(Result("", results.NOT_RUN, self.report_module.report, "the hunt's time was up"))
         inputs = (option.seed, option.examples, self.graph or option.graph, bool(option.hunt_until))
-        settings = (option.complete_table, option.saved)
+        settings = (option.complete_table, option.saved, self._warning_filters())
         job = Job(str(dispatcher.root), str(self.path), self.check.name, self.cell, *inputs, *settings)
         answer = dispatcher.run(self.report_module, job)
+        if self._needs_post_mortem(answer):
+            again = dispatcher.run_here(self.report_module, job._replace(graph=answer.result.graph))
+            answer = answer._replace(error=again.error)
         for pattern, how in bug.emulated.items() if bug and answer.result.outcome != results.NOT_RUN else ():
             if cell_matches(self.cell, [pattern]):
                 answer.result.emulated = how
         return answer
+
+    def _needs_post_mortem(self, answer: Answer) -> bool:
+        """--pdb needs the failure in this process. A crash or a hang would take pytest along."""
+        result, option = answer.result, self.config.getoption
+        fails = result.outcome == results.FAILED or (result.outcome == results.KNOWN and option("runxfail", False))
+        is_safe = result.kind in (results.RAISED, results.WRONG_VALUE)
+        return bool(option("usepdb", False) and fails and is_safe and not answer.error)
+
+    def _warning_filters(self) -> list[tuple[Any, ...]]:
+        """Those that pytest has set up for this test, if the user has asked for any."""
+        asked = sys.warnoptions or self.config.getoption("pythonwarnings") or self.config.getini("filterwarnings")
+        if not asked and not self.get_closest_marker("filterwarnings"):
+            return []
+        return [
+            (action, _pattern(message), f"{category.__module__}.{category.__qualname__}", _pattern(module), line)
+            for action, message, category, module, line in warnings.filters
+            if isinstance(category, type) and not issubclass(category, pytest.PytestWarning)
+        ]
+
+
+def _pattern(text: Any) -> str:
+    return str(getattr(text, "pattern", text) or "")
 
 
 class ImportTest(SuiteTest):

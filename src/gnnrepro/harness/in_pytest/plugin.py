@@ -67,7 +67,7 @@ def pytest_configure(config: pytest.Config) -> None:
     except (ValueError, KeyError) as error:
         raise pytest.UsageError(f"--graph is not an input as a failure prints it: {error}") from None
     config.stash[_CHOSEN] = _chosen_tests(config)
-    config.stash[DISPATCHER] = dispatcher = Dispatcher(config.rootpath, option.time_limit, option.check_memory)
+    config.stash[DISPATCHER] = dispatcher = Dispatcher(config)
     config.add_cleanup(dispatcher.worker.close)
     if hasattr(config, "workerinput"):
         config.workeroutput["gnnrepro"] = surroundings(config.rootpath)  # type: ignore[attr-defined]
@@ -114,6 +114,8 @@ def pytest_collection_modifyitems(
     if dropped:
         config.hook.pytest_deselected(items=dropped)
 
+    if config.getoption("trace", False) and any(isinstance(item, CellTest) for item in kept):
+        raise pytest.UsageError("--trace does not reach these tests. Put `breakpoint()` where you want to stop")
     if config.option.hunt_until:  # A short hunt then reaches other tests with each seed.
         kept.sort(key=lambda item: random.Random(f"{config.option.seed}{parse_id(item.nodeid).without_cell}").random())
     needed = {name for item in kept if isinstance(item, CellTest) for name in _libraries(item)}
@@ -134,9 +136,10 @@ def _libraries(item: CellTest) -> tuple[str, ...]:
     return (*libraries, *PYG_EXTENSIONS) if "torch-geometric" in libraries else libraries
 
 
-@pytest.hookimpl(hookwrapper=True)
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)  # Around pytest's own, which obeys xfail marks.
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
     report = (yield).get_result()
-    if call.when == "call" and isinstance(item, SuiteTest) and item.result:
-        report.gnnrepro_result = {**vars(item.result), "snapshots": list(map(list, item.result.snapshots))}
+    result = item.result_after_marks(report) if isinstance(item, SuiteTest) else None
+    if result:
+        report.gnnrepro_result = {**vars(result), "snapshots": list(map(list, result.snapshots))}
         report.gnnrepro_gpu = item.config.stash[DISPATCHER].gpu

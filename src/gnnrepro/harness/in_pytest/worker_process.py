@@ -35,14 +35,15 @@ class WorkerLost(Exception):
 
 
 class Worker:
-    def __init__(self, variables: dict[str, str]) -> None:
-        self._variables = variables
+    def __init__(self, variables: dict[str, str], captured: bool) -> None:
+        self._captured = captured
         self.imported: set[str] = set()
         self._process: subprocess.Popen[bytes] | None = None
         self._lines: queue.Queue[bytes] = queue.Queue()
         self._scratch = tempfile.TemporaryDirectory(prefix="gnnrepro-", dir=_folder_with_room_for_sockets())
         self._log_path = os.path.join(self._scratch.name, "output")
         self._log_read = 0
+        self.variables = {"DGLBACKEND": "pytorch", "HYPOTHESIS_STORAGE_DIRECTORY": self._scratch.name, **variables}
 
     def ask(self, request: dict[str, Any], limit: float, first_limit: float) -> dict[str, Any]:
         """Each input has `limit` seconds, and what comes before the first one has `first_limit`."""
@@ -89,16 +90,14 @@ class Worker:
             self._scratch.cleanup()
 
     def _start(self) -> subprocess.Popen[bytes]:
-        scratch = self._scratch.name
-        env = {**os.environ, "DGLBACKEND": "pytorch", "HYPOTHESIS_STORAGE_DIRECTORY": scratch, "TMPDIR": scratch}
-        env.update(self._variables)
+        env = {**os.environ, **self.variables, "TMPDIR": self._scratch.name}
         env.setdefault("OMP_WAIT_POLICY", "passive")  # Idle threads would spin on the cores of the other workers.
         with open(self._log_path, "ab") as log:
             self._process = subprocess.Popen(
                 [sys.executable, "-u", "-c", _BOOT, str(PACKAGE / "__init__.py")],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=log,
+                stderr=log if self._captured else sys.__stdout__,
                 env=env,
                 start_new_session=True,
             )

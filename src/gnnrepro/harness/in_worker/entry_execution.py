@@ -13,6 +13,7 @@ from gnnrepro.harness.cases import Case
 from gnnrepro.harness.cell import Cell, NotRun
 from gnnrepro.harness.in_worker.execution import Execution
 from gnnrepro.harness.in_worker.jobs import Job, parse_input, seed_libraries
+from gnnrepro.harness.in_worker.pytest_habits import filtered_warnings
 from gnnrepro.harness.table import inputs, snapshots
 from gnnrepro.harness.table.entry import CHECKS
 from gnnrepro.harness.table.trial import Trial
@@ -94,7 +95,8 @@ class EntryExecution(Execution):
         def judged(check: str) -> Iterator[None]:
             self._refuse_fatal(case, check)
             try:
-                yield
+                with filtered_warnings(self.job.warning_filters):
+                    yield
                 probes.wait_for_device(self.job.cell)
             except NotRun:
                 raise

@@ -14,6 +14,7 @@ from gnnrepro.harness.compare import Comparisons
 from gnnrepro.harness.in_worker.expectations import Expectation, expectations_of
 from gnnrepro.harness.in_worker.failures import failure_of, traceback_of
 from gnnrepro.harness.in_worker.jobs import Job, load, parse_input, seed_libraries
+from gnnrepro.harness.in_worker.pytest_habits import Interruption, filtered_warnings, obey_marks, skips
 from gnnrepro.harness.saved_files import SavedFiles
 from gnnrepro.model import outcomes, results
 from gnnrepro.model.catalogue import Module, read_module
@@ -49,6 +50,7 @@ class Execution:
         """`announce` hears of each input before it runs, so that a crash cannot take it along."""
         self.job, self.announce = job, announce
         self.module: Module = read_module(Path(job.path))
+        self.check = self.module.checks[job.check]
         self.cell: Any = _WatchedCell(job.cell)
         SavedFiles.folder = job.saved
         self.test: Any = None
@@ -57,13 +59,16 @@ class Execution:
         self.reproduced = False
         self.unexplained: Result | None = None
         self.traceback = ""
+        self.error: BaseException | None = None  # The one that the traceback is of.
+        self.interruptions: tuple[type[BaseException], ...] = ()
         self.device_lost = False
 
     def run(self) -> Result:
         try:
             self._check_support()
             loaded = load(self.job.path, self.job.root)
-            self.test = getattr(loaded, self.job.check)
+            self.test = getattr(loaded, self.check.function)
+            obey_marks(self.check, self.test, loaded)
             self.expectations = expectations_of(self.job, self.module, self.test, getattr(loaded, "MEETS", ()))
             return self._run_inputs()
         except _DeviceLost:
@@ -72,6 +77,8 @@ class Execution:
             return replace(result, notes=["the GPU was lost, so later inputs did not run"])
         except NotRun as reason:
             return self.unexplained or self._not_run(str(reason))
+        except skips() as reason:
+            return self._not_run(str(reason) or "skipped")
         except Notice as notice:
             if self.job.complete_table:
                 return Result("", results.FAILED, "", str(notice), results.RAISED)
@@ -83,7 +90,7 @@ class Execution:
             self.device_lost = probes.device_is_lost(self.job.cell)
 
     def _judge_error_outside_the_test(self, error: Exception) -> Result:
-        self.traceback = traceback.format_exc()
+        self.traceback, self.error = traceback.format_exc(), error
         refusal = probes.refusal_in(str(error), self.job.cell)
         return self._not_run(refusal) if refusal else outcomes.unexplained(failure_of(error), self.module)
 
@@ -98,7 +105,7 @@ class Execution:
             raise NotRun(reason)
         bug = self.module.bug
         apis = bug.apis if bug and not bug.breaks_import else ()
-        for api in (*apis, *self.module.checks[self.job.check].needs):
+        for api in (*apis, *self.check.needs):
             if not probes.has_api(api):
                 raise NotRun(Reason.ABSENT.about(api))
 
@@ -153,16 +160,23 @@ class Execution:
         self.announce(graph)
         seed_libraries(self.job.seed)
         try:
-            with Cell(self.job.cell).autocast():
-                self.test(self.cell, *value)
+            with Cell(self.job.cell).autocast(), filtered_warnings(self.job.warning_filters):
+                if self.check.slots:
+                    self.test(**dict(zip(self.check.slots, (self.cell, *value))), **self.check.variant.arguments)
+                else:
+                    self.test(self.cell, *value)
             probes.wait_for_device(self.job.cell)
         except (NotRun, Notice):
             raise
-        except BaseException as error:  # A test that calls sys.exit() or pytest.skip() has failed too.
+        except BaseException as error:  # A test that calls sys.exit() has failed too.
             self._note_failure(error, graph, value)
 
     def _note_failure(self, error: BaseException, graph: str, value: tuple[Any, ...], check: str = "") -> str:
         """Returns the report that explains it, and raises if none does."""
+        if isinstance(error, (Interruption, *self.interruptions)):
+            raise Interruption from error
+        if isinstance(error, skips()):
+            raise NotRun(str(error) or "skipped")
         try:
             return self._judge_failure(error, graph, value, check)
         finally:
@@ -175,6 +189,7 @@ class Execution:
             if expected.symptom.matches(failure) and expected.covers(value, check):
                 if not self.known or (expected.strict and not self.reproduced):
                     self.known, self.traceback = outcomes.known(failure, expected.report, graph), traceback_of(error)
+                    self.error = error
                     if any(other.strict and other.symptom.kind == results.CRASH for other in self.expectations):
                         self.known.kind = results.CRASH  # Chance decides between the two, and must not move a gate.
                 self.reproduced |= expected.strict
@@ -184,10 +199,11 @@ class Execution:
             raise NotRun(refusal)
         # Hypothesis runs the smallest failing input last, so that is the one that stays.
         self.unexplained, self.traceback = outcomes.unexplained(failure, self.module, graph), traceback_of(error)
+        self.error = error
         raise _Unexplained
 
     def _check_axes_were_used(self) -> None:
-        cells = [cell.settings for cell in self.module.checks[self.job.check].cells]
+        cells = [cell.settings for cell in self.check.cells]
         for axis, settings in zip(AXES, zip(*cells)):
             if len(set(settings)) > 1 and _ATTRIBUTE_OF_AXIS[axis] not in self.cell.read:
                 raise TypeError(f"{self.job.check} ignores the cell's {axis}: use it, or say why not in `only`")

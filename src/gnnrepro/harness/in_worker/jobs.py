@@ -8,7 +8,7 @@ import sys
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Sequence
 
 from gnnrepro.harness.cases import Case
 from gnnrepro.harness.graphs import Graph, HeteroGraph
@@ -28,6 +28,7 @@ class Job(NamedTuple):
     hunting: bool  # Only generated inputs are tried.
     complete_table: bool
     saved: str  # The folder for files that one stack saves and another loads.
+    warning_filters: Sequence[Sequence[Any]] = ()  # The first decides, as in `warnings.filters`.
 
 
 def parse_input(text: str) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bdb
 import ctypes
 import faulthandler
 import importlib
@@ -18,6 +19,7 @@ from gnnrepro.harness import probes
 from gnnrepro.harness.in_worker.execution import Execution
 from gnnrepro.harness.in_worker.failures import failure_of
 from gnnrepro.harness.in_worker.jobs import Job
+from gnnrepro.harness.in_worker.pytest_habits import Interruption
 from gnnrepro.model.catalogue import read_module
 from gnnrepro.model.cells import CELLS
 from gnnrepro.model.packages import module_name
@@ -26,9 +28,12 @@ from gnnrepro.model.packages import module_name
 def answer(request: dict[str, Any], announce: Callable[[str], None]) -> dict[str, Any]:
     if "library" in request:
         return _import(request["library"], request["check_memory"])
-    job = Job(**{**request["job"], "cell": CELLS[request["job"]["cell"]]})
-    execution = execution_of(job, announce)
-    return {"result": asdict(execution.run()), "traceback": execution.traceback, "device_lost": execution.device_lost}
+    execution = execution_of(Job(**{**request["job"], "cell": CELLS[request["job"]["cell"]]}), announce)
+    try:
+        result = execution.run()
+    except Interruption:
+        return {"breakpoint": True}
+    return {"result": asdict(result), "traceback": execution.traceback, "device_lost": execution.device_lost}
 
 
 def execution_of(job: Job, announce: Callable[[str], None]) -> Execution:
@@ -59,6 +64,7 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     faulthandler.enable()
+    bdb.Bdb.set_trace = _hand_over  # type: ignore[method-assign]
     _forbid_core_dumps()
     _die_with_pytest()
 
@@ -72,6 +78,11 @@ def main() -> None:
     for line in requests:
         send(answer(json.loads(line), announce))
     os._exit(0)  # Nothing is left to save, and torch takes a second to unload.
+
+
+def _hand_over(*_: Any, **__: Any) -> None:
+    """Every debugger stops through `set_trace`. This process has no terminal, so pytest's runs the test instead."""
+    raise Interruption
 
 
 def _forbid_core_dumps() -> None:

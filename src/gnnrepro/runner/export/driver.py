@@ -30,7 +30,7 @@ def driver(subject: Subject, home: str, home_names: set[str], code: str) -> str:
     mentioned = {node.id for node in ast.walk(ast.parse(subject.inputs)) if isinstance(node, ast.Name)}
     lines = [f"import {name}" for name in _MODULES]
     lines += [f"from {module} import {names}" for module, names in _NAMES.items()]
-    lines += [f"from {home} import {name}" for name in [subject.test, *sorted(mentioned & home_names)]]
+    lines += [f"from {home} import {name}" for name in [subject.check.function, *sorted(mentioned & home_names)]]
     lines += ["sys.excepthook = could_not_run"]
     lines += ["def main():", textwrap.indent("\n".join(body), "    "), 'if __name__ == "__main__":', "    main()"]
     return "\n".join(lines)
@@ -51,7 +51,7 @@ def _preparation(subject: Subject, code: str) -> Iterator[str]:
         if ranges or name not in FRAMEWORKS or name not in libraries:  # Or else its import has been the check.
             outside = f'not is_within(version("{name}"), "{ranges}")' if ranges else f'version("{name}") == "absent"'
             yield _guard(outside, f"needs {describe_ranges({name: ranges})}")
-    for api in (*(bug.apis if bug and not bug.breaks_import else ()), *module.checks[subject.test].needs):
+    for api in (*(bug.apis if bug and not bug.breaks_import else ()), *subject.check.needs):
         # Calling an API is check enough, but a parameter may vanish into **kwargs.
         if "(" in api or not re.search(rf"\b{api.rpartition('.')[2]}\b", code):
             finder = "has_api" if "(" in api else "pydoc.locate"
@@ -75,8 +75,12 @@ def _verdict(subject: Subject) -> Iterator[str]:
     kinds = {symptom.kind for symptom in subject.symptoms}
     inputs = ast.parse(subject.inputs or "[]", mode="eval").body.elts  # type: ignore[attr-defined]
     loops = len(inputs) > 1 or any(isinstance(each, ast.Starred) for each in inputs)
-    call = f"{subject.test}({', '.join(['cell', *(['graph'] if loops else map(ast.unparse, inputs))])})"
-    if is_entry := subject.module.checks[subject.test].is_entry:  # It turns autocast on where it needs it.
+    given = ["cell", *(["graph"] if loops else map(ast.unparse, inputs))]
+    if subject.check.slots:
+        given = [f"{name}={value}" for name, value in zip(subject.check.slots, given, strict=False)]
+        given += [f"{name}={value!r}" for name, value in subject.check.variant.arguments.items()]
+    call = f"{subject.check.function}({', '.join(given)})"
+    if is_entry := subject.check.is_entry:  # It turns autocast on where it needs it.
         call = f"Trial({subject.test}, cell, {ast.unparse(inputs[0])}).run()"
     limits = [symptom.seconds for symptom in subject.symptoms if isinstance(symptom, Hangs)]
     managers = ["cell.autocast()"] * (subject.cell.precision == "amp" and not is_entry) + [

@@ -30,7 +30,7 @@ def subject_of_finding(path: Path) -> Subject:
             raise BadInput(f"{path}: `graph` is not an input written in literals: {error}") from None
         inputs = f"[{ast.unparse(ast.parse(finding.graph.strip()))}]"
     else:
-        inputs = pinned_inputs(module, check.name) if check.generated else ""
+        inputs = pinned_inputs(module, check.function) if check.generated else ""
     about = [
         f"{', '.join(check.needs) if check.is_entry else check.name} fails a check, on a generated input.",
         f"Found on: {describe_libraries(finding.stack.packages)}\nFailure: {finding.message[:1000]}",

@@ -25,7 +25,7 @@ def script_for(subject: Subject) -> str:
     source = read_source(home, ROOT)
     names = {*source.imports, *(name for statement in source.statements for name in statement.defines)}
 
-    check = subject.module.checks[subject.test]
+    check = subject.check
     facts = Facts(subject.cell.sampled, check.needs[0].startswith("dgl") if check.is_entry else None)
 
     def link(main: str) -> Linker:
@@ -33,7 +33,7 @@ def script_for(subject: Subject) -> str:
 
     # What `main` has to check and to seed depends on what the test calls.
     checks = "from gnnrepro.harness.table.trial import Trial\nTrial" * check.is_entry
-    bare = link(f"from {home} import {subject.test}\n{subject.test}\n{checks}")
+    bare = link(f"from {home} import {subject.check.function}\n{subject.check.function}\n{checks}")
     linker = link(driver(subject, home, names, "\n".join(piece.text for piece in bare.pieces)))
 
     ranks = _ranks(linker)
@@ -62,9 +62,9 @@ def _docstring(subject: Subject) -> str:
     device, precision, sampler = subject.cell.settings
     crashes = any(symptom.kind == results.CRASH for symptom in subject.symptoms)
     usage = (
-        f"Save this as a file and run it. It calls `{subject.test}`, which checks for the right behaviour, on {device} "
-        f"in {precision}{', through the neighbour loader' * (sampler == 'sampled')}. Exit code 0: the bug is not "
-        f"present. 1{', or a crash' * crashes}: it is. 3: the script could not run."
+        f"Save this as a file and run it. It calls `{subject.check.function}`, which checks for the right behaviour, "
+        f"on {device} in {precision}{', through the neighbour loader' * (sampler == 'sampled')}. Exit code 0: the "
+        f"bug is not present. 1{', or a crash' * crashes}: it is. 3: the script could not run."
     )
     paragraphs = [
         "\n".join(textwrap.fill(line, _WIDTH, break_long_words=False, break_on_hyphens=False) for line in lines)

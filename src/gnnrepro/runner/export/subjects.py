@@ -27,6 +27,10 @@ class Subject:
     inputs: str = ""  # An expression for the list of them, if the test takes one.
     seed: int = 0
 
+    @property
+    def check(self) -> Check:
+        return self.module.checks[self.test]
+
 
 def subject_of_report(name: str, cell_pattern: str = "") -> Subject:
     """`name` is a report's name or path, and may go on as a test id does: `name::test_other[cell]`."""
@@ -37,21 +41,22 @@ def subject_of_report(name: str, cell_pattern: str = "") -> Subject:
         raise BadInput(f"`{name}` is neither a report nor a finding's file.{suggestion(report, reports)}")
     module, test = reports[report], parts[2] or REPORTED
     assert module.bug
-    showing = [check.name for check in module.checks.values() if check.xfail is not None]
+    # Of a test under `parametrize`, the first.
+    showing = {check.function: check for check in [*module.checks.values()][::-1] if check.xfail is not None}
     if test not in showing:
-        raise BadInput(f"{report}: the tests that show its bug are {', '.join(showing)}, and not {test}")
-    check = module.checks[test]
+        raise BadInput(f"{report}: the tests that show its bug are {', '.join(reversed(showing))}, and not {test}")
+    check = showing[test]
     symptoms = [symptom for symptom in module.bug.symptoms if symptom.label == check.xfail]
     cell = _best_cell(module.report, check, symptoms, cell_pattern.lower() or parts[3])
     symptoms = [symptom for symptom in symptoms if symptom.shows_in(cell)]
     about = [module.title, module.story, _facts(module.bug, symptoms, cell)]
-    return Subject(module, test, cell, symptoms, about, pinned_inputs(module, test))
+    return Subject(module, check.name, cell, symptoms, about, pinned_inputs(module, test))
 
 
 def other_faults(subject: Subject) -> list[str]:
     """A test for each label of the record that the subject's test does not expect."""
     checks = subject.module.checks
-    first = {check.xfail: check.name for check in reversed(list(checks.values()))}
+    first = {check.xfail: check.function for check in reversed(list(checks.values()))}
     return sorted(name for label, name in first.items() if label not in (None, checks[subject.test].xfail))
 
 

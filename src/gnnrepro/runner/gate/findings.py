@@ -96,7 +96,7 @@ def _cause(change: Change) -> str:
         return f"{heading}: not run: {result.message}"
     if result.parts.is_import:
         return f"{heading}: {result.id}: {cause_of(result)}"
-    return f"{heading}: {result.report if result.outcome == results.KNOWN else cause_of(result)}"
+    return f"{heading}: {result.report if result.outcome == results.KNOWN and result.report else cause_of(result)}"
 
 
 def _clearest_first(change: Change) -> tuple[bool, bool, bool, str]:
