@@ -95,3 +95,21 @@ def test_a_cuda_error_that_sticks_costs_one_test_whatever_its_words(checkout):
     known, later, innocent = list(checkout.pytest(checkout.venv(patch=GPU)).tests.values())[1:]
     assert [test["outcome"] for test in (known, later, innocent)] == ["known", "failed", "passed"]
     assert later["graph"].startswith("Graph(3, [(1, 0)]") and "later inputs did not run" in known["notes"][0]
+
+
+def test_cuda_cells_run_where_torch_sees_a_gpu_and_dgl_was_built_for_one(checkout):
+    source = "def test_it(cell):\n    assert_equal([cell.device, torch.double(2)], [cell.device, 4])"
+    for folder in ("torch", "dgl"):
+        only = '@only(fp32="why", full="why")'
+        checkout.write(f"properties/{folder}/on.py", f"import torch\nfrom gnnrepro.harness import *\n{only}\n{source}")
+    for_a_cpu = "import types\nndarray = types.SimpleNamespace(gpu=lambda _: types.SimpleNamespace(exist=False))"
+    gpu = checkout.venv("gpu", patch=GPU).install("dgl", "2.1.0", for_a_cpu)
+    done = checkout.pytest(gpu, "--cell", "cuda")
+    assert [test["message"] for test in done.results["tests"] if "[" in test["id"]] == [
+        "this DGL is built without CUDA",
+        "",
+    ]
+    assert done.results["hardware"]["gpu"] == "0"
+    assert checkout.gate(gpu, gpu, "--require", "cuda").returncode == 0
+    lost = checkout.gate(gpu, checkout.venv("cpu").install("dgl", "2.1.0", for_a_cpu))
+    assert [finding["summary"] for finding in lost.verdict["blocking"]] == ["no longer runs: no GPU"]

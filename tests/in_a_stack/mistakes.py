@@ -5,6 +5,8 @@ import torch
 
 from gnnrepro.harness import NotRun, probes
 from gnnrepro.harness.table import WIDTH, Case, check_layer, dense
+from gnnrepro.harness.table.entry import CHECKS
+from gnnrepro.model.cells import CELLS
 
 
 def sums(g, messages):
@@ -50,6 +52,7 @@ def one_by_one(g, messages):
     return out
 
 
+TORCHS_OWN = ["sparse_coo", "sparse_csr"]
 MISTAKES = [
     ("value", lambda layer, g: right(layer, g) * 1.001, {"reference": reference}),
     ("value", lambda layer, g: sums(g, g.x[g.src]) / sums(g, torch.ones_like(g.e)), {}),
@@ -74,6 +77,12 @@ MISTAKES = [
     ),
     ("sampled", lambda layer, g: sums(g, sums(g, g.x[g.src])[g.src]), {"local": True, "cells": ["cpu-fp32-sampled"]}),
     ("SparseTensor", lambda layer, g: g.x * torch.is_tensor(g.adjacency), {"formats": ["SparseTensor"]}),
+    ("sparse_coo", lambda layer, g: g.x * (g.adjacency.layout != torch.sparse_coo), {"formats": TORCHS_OWN}),
+    ("sparse_csr", lambda layer, g: g.x * (g.adjacency.layout != torch.sparse_csr), {"formats": TORCHS_OWN}),
+    ("EdgeIndex", lambda layer, g: g.x * (type(g.adjacency) is torch.Tensor), {"formats": ["EdgeIndex"]}),
+    ("int32", lambda layer, g: g.x * (g.dgl.idtype == torch.int64), {}),
+    ("csr", lambda layer, g: g.x * ("csr" not in g.dgl.formats()["created"]), {}),
+    ("csc", lambda layer, g: g.x * ("csc" not in g.dgl.formats()["created"]), {}),
 ]
 
 
@@ -81,6 +90,10 @@ MISTAKES = [
 def test_a_mistake_is_caught_by_the_check_for_it(caught_by, call, fields):
     with pytest.raises(AssertionError, match=f"^{caught_by} failed"):
         check(call, **fields)
+
+
+def test_every_check_has_a_mistake_here():
+    assert {caught_by for caught_by, _, _ in MISTAKES} == set(CHECKS)
 
 
 def test_what_is_right_passes_in_every_cell():
@@ -115,8 +128,10 @@ def test_checking_nothing_is_no_pass(fields):
 
 
 def test_only_the_bare_lstms_own_error_is_a_refusal():
-    assert not probes.refusal_in("could not create a primitive descriptor for a matmul primitive", "cpu-bf16-full")
+    assert not probes.refusal_in(
+        "could not create a primitive descriptor for a matmul primitive", CELLS["cpu-bf16-full"]
+    )
     try:
         torch.nn.LSTM(3, 4).bfloat16()(torch.ones(2, 5, 3).bfloat16())
     except RuntimeError as error:  # On a CPU without AVX-512.
-        assert "LSTM" in probes.refusal_in(str(error), "cpu-bf16-full")
+        assert "LSTM" in probes.refusal_in(str(error), CELLS["cpu-bf16-full"])
