@@ -76,7 +76,7 @@ def test_the_report_that_explains_a_broken_import_joins_its_finding():
     ids = ["imports::dgl", TEST, OTHER]
     after = [*(result("known", "raised", "OSError", test) for test in ids[:2]), result("not_run", "", "absent", OTHER)]
     (finding,) = group(changes_between(run(*(result("passed", test=test) for test in ids)), run(*after)))
-    assert finding.is_broken_import and finding.tests == ids
+    assert finding.example.is_broken_import and finding.tests == ids
 
 
 def answering(answer):

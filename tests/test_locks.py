@@ -11,7 +11,12 @@ from gnnrepro.runner.stacks import conda
 from gnnrepro.runner.stacks.matrix import read_matrix
 from gnnrepro.runner.stacks.recipe import Lock
 
-MATRIX = "format: 1\nstacks:\n  mine: {python: 3.11, pip: [torch]}\n  daily: {python: 3.11, pip: [torch], floating: releases}"
+MATRIX = """
+format: 1
+stacks:
+  mine: {python: 3.11, pip: [torch]}
+  daily: {python: 3.11, pip: [torch], floating: releases}
+"""
 SOLVED = Lock(("python=3.11.9=h0",), ("torch==2.0.0",))
 
 

@@ -18,7 +18,7 @@ def site_of(*stacks):
 def test_files_folders_and_a_merged_file_give_the_same_runs(samples, tmp_path):
     folder = samples / "tonight"
     runs = read_runs([folder])
-    write_night(tmp_path / "merged.json", runs)
+    write_night(tmp_path / "merged.json", runs, {}, "")
     (tmp_path / "saved").mkdir()
     for file in folder.iterdir():
         (tmp_path / "saved" / file.name.upper()).write_text(file.read_text(), encoding="utf-16", newline="\r\n")

@@ -57,7 +57,7 @@ class Trial:
                     raise
                 self.not_run[check] = reason
 
-    def _steps(self) -> Iterator[tuple[str, Callable[[], None]]]:
+    def _steps(self) -> Iterator[tuple[str, Callable[[], object]]]:
         """Each is run before the next is asked for, and may fail without ending the rest."""
         case, entry = self.case, self.entry
         yield "value", self._value
@@ -65,7 +65,7 @@ class Trial:
             return
         if "gradient" not in entry.exempt and self.centre.leaves:
             yield "gradient", self._gradient
-        steps: dict[str, Callable[[], None]] = {"sampled" if self.cell.sampled else "precision": self._in_the_cell}
+        steps: dict[str, Callable[[], object]] = {"sampled" if self.cell.sampled else "precision": self._in_the_cell}
         if self.is_main:
             steps.update(unchanged=self._unchanged)
             if self.has_gradients and case.features == "generic":
