@@ -32,6 +32,7 @@ def in_the_tests(data):
     [
         in_the_stack,
         in_the_tests,
+        lambda data: data["stack"]["packages"].update(torch="9" * 4500),
         lambda data: data.update(error=HOSTILE),
         lambda data: data.update(selection=[HOSTILE, f"shard={HOSTILE}"]),
         lambda data: data.update(format=HOSTILE),

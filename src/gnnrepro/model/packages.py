@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Mapping
 
 from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from gnnrepro.model.ranges import is_within
 
@@ -61,7 +61,7 @@ def base_version(version: str) -> Version | None:
     """`2.6.0a0+git1` as 2.6.0: releases of `packaging` disagree on how such a version compares."""
     try:
         return Version(Version(version).base_version)
-    except InvalidVersion:
+    except ValueError:  # Not a version, or a number too long for Python to read.
         return None
 
 

@@ -12,7 +12,7 @@ _SIGNS = {"<": "lt", "<=": "le", "==": "eq", "===": "eq", "!=": "ne", ">=": "ge"
 @lru_cache(maxsize=None)
 def is_within(version: str, alternatives: str) -> bool:
     """`A || B` joins ranges, and "" is any version. `2.6.0a0+git1` counts as 2.6.0."""
-    found = re.match(r"v?(\d+(?:\.\d+)*)", version)
+    found = re.match(r"v?(\d{1,100}(?:\.\d{1,100})*)", version)
     ranges = (re.findall(r"([<>=!~]+)\s*v?(\d+(?:\.\d+)*)([^,\s]*)", part) for part in alternatives.split("||"))
     return found is not None and any(all(_holds(found[1], *clause) for clause in clauses) for clauses in ranges)
 
