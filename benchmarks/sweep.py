@@ -15,7 +15,7 @@ from pathlib import Path
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.results import describe_counts
 from gnnrepro.runner.results_files import read_run
-from gnnrepro.runner.stacks.matrix import Entry, read_matrix
+from gnnrepro.runner.stacks.matrix import SWEEP, Entry, read_matrix
 from gnnrepro.runner.stacks.recipe import name_in
 
 
@@ -45,7 +45,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, epilog="What follows `--` goes to pytest.")
     parser.add_argument("parts", nargs="*", metavar="PART", help="only mixes with this in their name, such as pyg2.5")
     parser.add_argument("--results", type=Path, required=True, metavar="DIR", help="for each mix's results and log")
-    parser.add_argument("--matrix", type=Path, default=Path(__file__).with_suffix(".yaml"), metavar="FILE")
+    parser.add_argument("--matrix", type=Path, default=SWEEP, metavar="FILE")
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     args = parser.parse_args(sys.argv[1:split])
     try:

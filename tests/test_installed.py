@@ -9,7 +9,7 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 ROOT = Path(__file__).parents[1]
-SUITE = ("conftest.py", "pytest.ini", "matrix.yaml", "fixtures", "locks", "properties", "repros")
+SUITE = ("conftest.py", "pytest.ini", "matrix.yaml", "sweep.yaml", "fixtures", "locks", "properties", "repros")
 
 
 def files_in(path):

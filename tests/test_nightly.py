@@ -4,9 +4,12 @@ import json
 
 import pytest
 
+from gnnrepro.model.catalogue import read_reports
 from gnnrepro.model.results import Result, Run, StackInfo, write_run
 from gnnrepro.runner.nightly import tracker
+from gnnrepro.runner.nightly.expected_reports import expected_reports
 from gnnrepro.runner.nightly.news import news_of
+from gnnrepro.runner.stacks.matrix import SWEEP, read_matrix
 
 MATRIX = """
 format: 1
@@ -116,3 +119,12 @@ def test_a_second_attempt_at_a_night_has_the_same_news(checkout, label):
     checkout.gnnrepro("report", "night/merged.json", "--out", "site")
     assert "broke" in (checkout.scratch / "site/index.html").read_text().lower()
     assert "Broke since the night before" not in merge("failed", "third night", "--night", "3")
+
+
+def test_a_report_of_a_release_that_only_the_sweep_has_is_not_missed():
+    def expected(pyg):
+        night = {"one": Run(StackInfo("one", packages={"torch": "1.12.1", "torch-geometric": pyg}), [])}
+        return expected_reports(read_reports(), night, read_matrix(SWEEP).values())
+
+    assert "han_conv_ignores_neighbours" in set(expected("2.0.3")) - set(expected("2.6.1"))
+    assert "libxsmm_kernel_not_generated" not in expected("2.6.1")

@@ -10,7 +10,8 @@ from gnnrepro.model.files import write_text
 from gnnrepro.runner.commands import options
 from gnnrepro.runner.documents import as_markdown, as_text
 from gnnrepro.runner.nightly import news, nights, tracker
-from gnnrepro.runner.stacks.matrix import read_matrix
+from gnnrepro.runner.nightly.expected_reports import expected_reports
+from gnnrepro.runner.stacks.matrix import SWEEP, read_matrix
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,7 +40,8 @@ def main(args: Namespace) -> Exit:
     night = nights.gather(args.results, names)
     has_previous = args.previous and args.previous.exists()
     before = nights.read_night_before(args.previous, night, args.night) if has_previous else {}
-    found = news.news_of(night, before, read_reports(), gpu_stacks)
+    expected = expected_reports(read_reports(), night, read_matrix(SWEEP).values() if SWEEP.exists() else ())
+    found = news.news_of(night, before, expected, gpu_stacks)
     blocks = list(news.describe(found, night, compared=bool(before)))
     nights.write_night(args.out / "merged.json", night, before, args.night)
     write_text(args.out / "issue.md", as_markdown(blocks))

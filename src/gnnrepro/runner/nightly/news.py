@@ -1,12 +1,10 @@
 """What a night's runs say, by themselves and against the night before. Pure functions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from gnnrepro.model import results
-from gnnrepro.model.catalogue import Module
 from gnnrepro.model.packages import describe_libraries
-from gnnrepro.model.record import Bug
 from gnnrepro.model.results import Result, Run, describe_counts
 from gnnrepro.runner.documents import Block, Heading, Item
 from gnnrepro.runner.gate.changes import Change, Effect
@@ -32,7 +30,7 @@ class News:
         return any(vars(self).values())
 
 
-def news_of(night: Night, before: Night, reports: Mapping[str, Module], gpu_stacks: set[str]) -> News:
+def news_of(night: Night, before: Night, expected: Iterable[str], gpu_stacks: set[str]) -> News:
     news = News()
     for name, run in night.items():
         reasons = why_unusable("stack", run)
@@ -44,13 +42,8 @@ def news_of(night: Night, before: Night, reports: Mapping[str, Module], gpu_stac
         else:
             _add_stack(news, name, run, before.get(name))
     reproduced = {test.report for run in night.values() for test in run.tests if test.outcome == results.KNOWN}
-    expected = [name for name, module in reports.items() if module.bug and _should_reproduce(module.bug)]
     news.nowhere = [Item(name) for name in expected if name not in reproduced]
     return news
-
-
-def _should_reproduce(bug: Bug) -> bool:
-    return not bug.unconfirmed and not all(symptom.machine for symptom in bug.symptoms)
 
 
 def describe(news: News, night: Night, compared: bool) -> Iterator[Block]:

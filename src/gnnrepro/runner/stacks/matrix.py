@@ -18,6 +18,7 @@ from gnnrepro.runner.stacks.recipe import Lock, Recipe
 from gnnrepro.runner.text_files import read_stored
 
 MATRIX = ROOT / "matrix.yaml"
+SWEEP = ROOT / "sweep.yaml"
 DEFAULT = "default"
 _KEYS = ("about", "python", "conda", "omit", "pip", "cuda", "floating", "fallback")
 

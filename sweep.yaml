@@ -1,19 +1,7 @@
-# Every release of DGL and PyG that installs, and every minor release of torch from 1.10, in mixes of their day.
+# Every release of DGL from 0.4 and of PyG from 2.0, and every minor release of torch from 1.10, in mixes of their day.
 # `python benchmarks/sweep.py` runs them. The releases that matrix.yaml has are not repeated.
 format: 1
 stacks:
-  torch1.0.0-dgl0.1.3:
-    python: "3.7"
-    pip: [torch==1.0.0, dgl==0.1.3, numpy<1.20]
-  torch1.0.0-dgl0.2:
-    python: "3.7"
-    pip: [torch==1.0.0, dgl==0.2, numpy<1.20]
-  torch1.0.0-dgl0.3:
-    python: "3.7"
-    pip: [torch==1.0.0, dgl==0.3, numpy<1.20]
-  torch1.0.0-dgl0.3.1:
-    python: "3.7"
-    pip: [torch==1.0.0, dgl==0.3.1, numpy<1.20]
   torch1.2.0-dgl0.4:
     python: "3.7"
     pip: [torch==1.2.0, dgl==0.4, numpy<1.20]
@@ -41,9 +29,6 @@ stacks:
   torch1.8.1-dgl0.6.0.post1:
     python: "3.8"
     pip: [torch==1.8.1, dgl==0.6.0.post1, numpy<1.24]
-  torch1.9.0-pyg1.7.2:
-    python: "3.9"
-    pip: [torch==1.9.0, torch-geometric==1.7.2, torch-scatter==2.0.9, torch-sparse==0.6.12, numpy<1.24, setuptools<60]
   torch1.9.0-dgl0.6.1-pyg2.0.0:
     python: "3.9"
     pip: [torch==1.9.0, dgl==0.6.1, torch-geometric==2.0.0, torch-scatter==2.0.9, torch-sparse==0.6.12, numpy<1.24, setuptools<60]
@@ -88,7 +73,7 @@ stacks:
     pip: [dgl==1.1.2, torch-geometric==2.5.0]
   torch2.1.2-dgl2.0.0-pyg2.4.0:
     python: "3.11"
-    conda: [pytorch=2.1.2=cpu*, dgl=2.0.0, pytorch_sparse=0.6.18, torchdata=0.7.1, numpy<2]
+    conda: [pytorch=2.1.2=cpu*, dgl=2.0.0, pytorch_sparse=0.6.18, numpy<2]
     omit: [tensorflow*, tensorboard*, keras]
     pip: [torch-geometric==2.4.0]
   torch2.2.1-dgl2.1.0-pyg2.5.1:
@@ -137,3 +122,24 @@ stacks:
     python: "3.13"
     conda: [pytorch=2.14.1=cpu*]
     pip: [torch-geometric==2.8.1]
+  # Mixes across years. Each shows a report that no mix above does.
+  torch1.10.2-dgl1.1.3:
+    python: "3.9"
+    pip: [torch==1.10.2, dgl==1.1.3, numpy<1.24, setuptools<70]
+  torch1.12.1-pyg2.0.2:
+    python: "3.8"
+    pip: [torch==1.12.1, torch-geometric==2.0.2, torch-scatter==2.0.9, torch-sparse==0.6.15, numpy<1.24, setuptools<60]
+  torch1.12.1-pyg2.6.1:
+    python: "3.8"
+    pip: [torch==1.12.1, torch-geometric==2.6.1]
+  torch2.0.1-dgl1.1.3-pyg2.4.0-numpy2:
+    python: "3.10"
+    pip: [torch==2.0.1, dgl==1.1.3, torch-geometric==2.4.0, numpy>=2]
+  torch2.7.1-pyg2.2.0-pyg-lib:
+    python: "3.11"
+    conda: &pyg-lib [pytorch=2.7.1=cpu*, pyg-lib=0.4.0, pytorch_sparse=0.6.18]
+    pip: [torch-geometric==2.2.0]
+  torch2.7.1-pyg2.3.1-pyg-lib:
+    python: "3.11"
+    conda: *pyg-lib
+    pip: [torch-geometric==2.3.1]
