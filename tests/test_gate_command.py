@@ -250,3 +250,12 @@ def test_a_hang_in_your_tests_is_a_hang_and_a_crash_a_crash(suite, monkeypatch, 
     ran = user_tests.run_user_tests(stack, suite.scratch / "test_mine.py").tests
     outcomes = {test_id.partition("::test_")[2]: test.outcome for test_id, test in ran.items()}
     assert outcomes == {"hang": "hung", "crash": "crashed", "fine": "passed"}
+
+
+def test_a_release_older_than_the_suite_is_not_run_and_is_no_baseline(suite):
+    suite.report(
+        "of_dgl", 'WrongValue(on={"dgl": "<0.1"})', "@BUG.xfail\ndef test_dgl(cell): assert_equal(1, 1)", folder="dgl"
+    )
+    old, new = suite.venv("old").install("dgl", "0.3.1"), suite.venv("new").install("dgl", "0.4")
+    assert suite.pytest(old).tests["test_dgl"]["message"] == "dgl is older than the suite can test"
+    assert (suite.gate(old, new).returncode, suite.gate(new, old).returncode) == (3, 1)

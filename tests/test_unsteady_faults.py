@@ -35,6 +35,7 @@ def test_one_cause_is_one_finding_however_many_tests_meet_it(checkout):
     assert {(test["outcome"], test["report"]) for test in done.tests.values()} == {("passed", ""), ("known", "bug")}
     (finding,) = checkout.gate(checkout.venv(), broken).verdict["blocking"]
     assert (finding["report"], finding["workaround"], len(finding["tests"])) == ("bug", "Avoid it.", 3)
+    assert "stopped 3 tests on both stacks" in checkout.gate(broken, broken).verdict["doubts"][0]
 
 
 SPOILS_THEN_DIES = """

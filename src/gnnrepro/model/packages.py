@@ -15,6 +15,8 @@ FRAMEWORKS = ("torch", "dgl", "torch-geometric")
 # Compiled against one torch, and broken by another.
 PYG_EXTENSIONS = ("pyg-lib", "torch-sparse", "torch-scatter", "torch-cluster", "torch-spline-conv")
 LIBRARIES = FRAMEWORKS + PYG_EXTENSIONS
+# Older releases lack the graph classes and loaders that every builder uses.
+TOO_OLD = {"dgl": "<0.4", "torch-geometric": "<2.0"}
 
 CONDA_NAMES = {
     "torch": "pytorch",

@@ -9,6 +9,7 @@ class Reason(Enum):
     ABSENT = " is absent"  # Of an API.
     NOT_INSTALLED = " is not installed"
     DOES_NOT_IMPORT = " does not import"
+    TOO_OLD = " is older than the suite can test"
 
     def about(self, subject: str) -> str:
         return subject + self.value

@@ -12,7 +12,7 @@ from gnnrepro.harness.in_worker.jobs import Job
 from gnnrepro.harness.probes import installed_packages
 from gnnrepro.model import outcomes, results
 from gnnrepro.model.catalogue import Module, read_reports
-from gnnrepro.model.packages import describe_ranges, satisfies
+from gnnrepro.model.packages import TOO_OLD, describe_ranges, satisfies
 from gnnrepro.model.reasons import Reason
 from gnnrepro.model.record import Hangs
 from gnnrepro.model.results import Failure, Result
@@ -98,6 +98,8 @@ class Dispatcher:
         return ""
 
     def _import(self, library: str) -> Answer:
+        if library in TOO_OLD and satisfies(installed_packages(), {library: TOO_OLD[library]}):
+            return Answer(Result("", results.NOT_RUN, "", Reason.TOO_OLD.about(library)))
         try:
             request = {"library": library, "check_memory": self.check_memory}
             reply = self.worker.ask(request, _SECONDS_TO_IMPORT, _SECONDS_TO_IMPORT)

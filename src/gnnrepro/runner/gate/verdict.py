@@ -7,7 +7,9 @@ from datetime import date
 from gnnrepro.model.catalogue import read_reports
 from gnnrepro.model.errors import Exit
 from gnnrepro.model.packages import version_differences
-from gnnrepro.model.results import NOT_RUN, Result, Run
+from gnnrepro.model.reasons import Reason
+from gnnrepro.model.results import NOT_RUN, PASSED, Result, Run
+from gnnrepro.runner.gate.changes import Effect
 from gnnrepro.runner.gate.findings import Finding
 from gnnrepro.runner.gate.repeats import Settled
 from gnnrepro.runner.gate.waivers import Waiver
@@ -95,6 +97,7 @@ def decide(
             verdict.doubts.append(f"CUDA is required, and no CUDA cell ran on the {role}.")
     _note_unrepeated_crashes(verdict)
     _note_never_imported(verdict)
+    _note_never_compared(verdict)
     if not verdict.blocking and not _tested_on_both(baseline, candidate):
         verdict.doubts.append("No test ran on both stacks.")
     return verdict
@@ -115,6 +118,17 @@ def _note_never_imported(verdict: Verdict) -> None:
         if library in verdict.baseline.broken_imports:
             doubt = f"{library} imports on neither stack, so it was not tested. {_cause(test)}"
             (verdict.doubts if library in changed or "torch" in changed else verdict.warnings).append(doubt)
+
+
+def _note_never_compared(verdict: Verdict) -> None:
+    for test in verdict.baseline.tests:
+        if test.parts.is_import and (library := Reason.TOO_OLD.subject_in(test.message)):
+            verdict.doubts.append(f"The baseline's {library} is older than the suite can test, so it was not compared.")
+    passed = sum(test.outcome == PASSED for test in verdict.candidate.tests)
+    for finding in verdict.listed:
+        if finding.effect is Effect.CARRIED and finding.module and finding.module.bug and finding.module.bug.everywhere:
+            stopped = f"{finding.name} stopped {len(finding.tests)} tests on both stacks, so they compared nothing."
+            (verdict.doubts if len(finding.tests) > passed else verdict.warnings).append(stopped)
 
 
 def _cause(broken_import: Result) -> str:
