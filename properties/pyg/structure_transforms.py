@@ -10,9 +10,11 @@ from properties.pyg._edge_lists import (
     checked_matrices,
     columns,
     drawn,
+    either,
     is_unsorted,
     loops,
     merged,
+    needs_entries,
     needs_products,
     simple,
     small,
@@ -98,6 +100,8 @@ ToUndirected_by_type = Entry(
 
 def two_hops(g):
     needs_products()
+    either("torch>=1.11", "torch-geometric<2.4")  # torch 1.10 cannot multiply two CSR matrices.
+    needs_entries(dense.counts(g.edges, g.num_nodes).matrix_power(2), ">=2.4")
     with checked_matrices():
         data = transforms.TwoHop()(g.data)
     return drawn(data.edge_index, data.edge_attr, g.num_nodes)

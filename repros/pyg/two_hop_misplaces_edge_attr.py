@@ -15,7 +15,8 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.5"})],
     workaround="Call `data = data.coalesce()` first.",
     apis=["torch_geometric.transforms.TwoHop"],
-    requires={"torch-geometric": ">=2.4"},  # Older releases need torch-sparse for it.
+    # An older PyG needs torch-sparse for it, and torch 1 has `empty_csr_product_unset`.
+    requires={"torch-geometric": ">=2.4", "torch": ">=2.0"},
     only={"fp32": "Values are only moved.", "full": "It takes the whole graph."},
     confirmed={"torch-geometric": "2.5.3 2.6.1 2.7.0 2.8.1"},
     clean={"torch-geometric": "2.4.0"},

@@ -43,7 +43,9 @@ class Worker:
         self._scratch = tempfile.TemporaryDirectory(prefix="gnnrepro-", dir=_folder_with_room_for_sockets())
         self._log_path = os.path.join(self._scratch.name, "output")
         self._log_read = 0
-        self.variables = {"DGLBACKEND": "pytorch", "HYPOTHESIS_STORAGE_DIRECTORY": self._scratch.name, **variables}
+        # PyG 2.5.0 writes generated modules into its home, where two workers could meet.
+        homes = dict.fromkeys(("HYPOTHESIS_STORAGE_DIRECTORY", "PYG_HOME"), self._scratch.name)
+        self.variables = {"DGLBACKEND": "pytorch", **homes, **variables}
 
     def ask(self, request: dict[str, Any], limit: float, first_limit: float) -> dict[str, Any]:
         """Each input has `limit` seconds, and what comes before the first one has `first_limit`."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 
 from packaging.requirements import Requirement
 
+from gnnrepro.model.errors import CannotTell
 from gnnrepro.model.packages import LIBRARIES, PYG_EXTENSIONS, base_version
 from gnnrepro.runner.stacks import companions, flavours, indexes, offline, pypi, wheel_sites
 from gnnrepro.runner.stacks.companions import COMPANIONS
@@ -96,7 +98,7 @@ def _fill(
     kept = {name: version for name, version in base.distributions.items() if name_in(name) not in changing}
     prefer = Lock(pip=tuple(f"{name}=={version}" for name, version in kept.items() if base_version(version)))
     provided = [name for name in kept if name_in(name) in LIBRARIES]
-    recipe, pins = pypi.choose_widely(name, replace(recipe, prefer=prefer), wanted, python, provided)
+    recipe, pins = _choose(name, replace(recipe, prefer=prefer), wanted, python, provided, kept.get("numpy"))
     fresh = [
         pin
         for pin in pins
@@ -106,6 +108,16 @@ def _fill(
     if new_torch or _lost(base, old):
         companions.check_built_for_torch(name, inspect(python))
     return {"base": str(base.prefix)}
+
+
+def _choose(
+    name: str, recipe: Recipe, wanted: list[str], python: Path, provided: list[str], numpy: str | None
+) -> tuple[Recipe, tuple[str, ...]]:
+    """What lies below was built for its NumPy, and with several indexes uv may pass over a preferred version."""
+    if numpy:
+        with suppress(CannotTell):
+            return pypi.choose_widely(name, replace(recipe, constraints=(f"numpy<={numpy}",)), wanted, python, provided)
+    return pypi.choose_widely(name, recipe, wanted, python, provided)
 
 
 def _with_builds(
