@@ -17,6 +17,12 @@ BUG = Bug(
     ],
     workaround="Cast the features to float32 for the layer, or give APPNPConv an edge_weight of ones in their dtype.",
     apis=["dgl.nn.APPNPConv"],
+    affects=[
+        "dgl.nn.APPNPConv",
+        "dgl.nn.pytorch.APPNPConv",
+        "dgl.nn.pytorch.TWIRLSConv",
+        "dgl.nn.pytorch.TWIRLSUnfoldingAndAttention",
+    ],
     requires={"dgl": ">=1.0"},  # Before, a float32 normaliser promoted the features.
     only={"full": "APPNPConv does not take blocks."},
     confirmed={"dgl": "1.0.4 1.1.3 2.3.0"},

@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[Raises("DGLError", r"batch_num_nodes.* to have data type torch\.int32", on={"dgl": ">=2.0"})],
     workaround="Convert the graphs before batching them.",
     apis=["dgl.batch", "dgl.DGLGraph.int"],
+    affects=["dgl.batch", "dgl.DGLGraph.int", "dgl.unbatch"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},
     confirmed={"dgl": "2.3.0"},
     clean={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3"},

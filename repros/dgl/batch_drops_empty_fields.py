@@ -14,6 +14,7 @@ BUG = Bug(
     symptoms=[Raises("KeyError", r"'[ewx]'", on={"dgl": ">=0.5,<0.6"})],
     workaround="Concatenate the field yourself, and set it on the batch.",
     apis=["dgl.batch"],
+    affects=["dgl.batch", "dgl.unbatch"],
     fix="dmlc/dgl#2527",
     requires={"dgl": ">=0.5"},  # Before, a graph without edges could hold no edge field.
     only={"fp32": "Nothing is computed.", "full": "It takes whole graphs."},

@@ -14,6 +14,7 @@ BUG = Bug(
     symptoms=[Raises("DGLError", r"must be a string list but got <class 'NoneType'>", on={"dgl": ">=0.5,<0.5.2"})],
     workaround="Pass an empty list.",
     apis=["dgl.batch(edata)"],
+    affects=["dgl.batch(edata)", "dgl.unbatch"],
     fix="dmlc/dgl#2155",
     only={"fp32": "Nothing is computed.", "full": "It takes whole graphs."},
     confirmed={"dgl": "0.5.0 0.5.1"},

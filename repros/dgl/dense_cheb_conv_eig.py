@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[Raises("RuntimeError", r"is now removed.*torch\.linalg\.eig", on={"dgl": "", "torch": ">=1.13"})],
     workaround="Pass lambda_max, from torch.linalg.eigvals of the normalised Laplacian.",
     apis=["dgl.nn.DenseChebConv"],
+    affects=["dgl.nn.DenseChebConv", "dgl.nn.pytorch.DenseChebConv"],
     only={"fp32": "torch finds no eigenvalues in half precision.", "full": "It takes a matrix."},
     confirmed={"dgl": "1.0.4 1.1.3 2.3.0", "torch": "2.0.1 2.3.1"},
     clean={"torch": "1.10.2"},

@@ -14,6 +14,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.8"})],
     workaround='Merge parallel edges first, with to_simple(g, copy_edata=True, aggregator="sum").',
     apis=["dgl.transforms.GDC"],
+    affects=["dgl.transforms.GDC", "dgl.transforms.HeatKernel", "dgl.transforms.PPR"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph.", "cpu": "to_simple needs a CPU."},
     confirmed={"dgl": "0.9.0 1.0.4 1.1.3 2.3.0"},
 )

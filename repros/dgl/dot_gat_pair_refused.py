@@ -16,6 +16,7 @@ BUG = Bug(
     symptoms=[Raises("AttributeError", r"no attribute 'fc_src'", on={"dgl": ">=0.6"})],
     workaround="Give in_feats as a pair.",
     apis=["dgl.nn.DotGatConv(num_heads)"],
+    affects=["dgl.nn.DotGatConv(num_heads)", "dgl.nn.pytorch.DotGatConv"],
     only={"fp32": "It fails before it computes.", "full": "The graph is bipartite already."},
     confirmed={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3 2.3.0"},
 )

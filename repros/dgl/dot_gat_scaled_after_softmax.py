@@ -14,6 +14,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.6,<0.7.1"})],
     workaround="Compose the layer from u_dot_v, edge_softmax of the scaled scores, and u_mul_e_sum.",
     apis=["dgl.nn.DotGatConv(num_heads)"],
+    affects=["dgl.nn.DotGatConv(num_heads)", "dgl.nn.pytorch.DotGatConv"],
     fix="dmlc/dgl#3272",
     confirmed={"dgl": "0.6.0 0.6.1"},
     clean={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},

@@ -16,6 +16,7 @@ BUG = Bug(
     ],
     workaround="Give the logits a second dimension.",
     apis=["dgl.ops.edge_softmax"],
+    affects=["dgl.ops.edge_softmax", "dgl.DGLGraph.apply_edges", "dgl.DGLGraph.update_all"],
     fix="dmlc/dgl#4336",
     only={"full": "Over several relations it crashes on a block, whatever the shape of the logits."},
     requires={"dgl": ">=0.8"},

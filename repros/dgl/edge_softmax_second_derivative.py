@@ -15,6 +15,18 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.8"}, cells=["cpu"])],
     workaround="Compose the softmax from exp, copy_e_sum and e_div_v.",
     apis=["dgl.ops.edge_softmax"],
+    affects=[
+        "dgl.ops.edge_softmax",
+        "dgl.DGLGraph.apply_edges",
+        "dgl.DGLGraph.update_all",
+        "dgl.nn.pytorch.AGNNConv",
+        "dgl.nn.pytorch.DotGatConv",
+        "dgl.nn.pytorch.EGATConv",
+        "dgl.nn.pytorch.EdgeGATConv",
+        "dgl.nn.pytorch.GATConv",
+        "dgl.nn.pytorch.GATv2Conv",
+        "dgl.nn.pytorch.HGTConv",
+    ],
     confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
     clean={"dgl": "0.5.3 0.6.0 0.6.1"},
 )

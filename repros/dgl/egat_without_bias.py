@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[Raises("AttributeError", r"'NoneType' object has no attribute 'fill_'", on={"dgl": ">=0.8"})],
     workaround="Build it with a bias, and then set conv.bias = None.",
     apis=["dgl.nn.EGATConv(bias)"],
+    affects=["dgl.nn.EGATConv(bias)", "dgl.nn.pytorch.EGATConv"],
     only={"fp32": "It fails before it computes.", "full": "It fails before it sees a graph."},
     confirmed={"dgl": "0.9.0 1.0.4 1.1.3 2.3.0"},
 )

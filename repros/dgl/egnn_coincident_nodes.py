@@ -13,6 +13,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.8.1"})],
     workaround="Remove self loops, and any other edge whose ends coincide.",
     apis=["dgl.nn.EGNNConv"],
+    affects=["dgl.nn.EGNNConv", "dgl.nn.pytorch.EGNNConv"],
     only={"fp32": "The slope is infinite in any precision.", "full": "EGNNConv does not take blocks."},
     confirmed={"dgl": "0.9.0 1.0.4 1.1.3 2.3.0"},
 )

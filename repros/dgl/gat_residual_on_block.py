@@ -17,6 +17,7 @@ BUG = Bug(
     ],
     workaround="Pass the pair (x, x[: block.num_dst_nodes()]).",
     apis=["dgl.nn.GATConv(allow_zero_in_degree)"],
+    affects=["dgl.nn.GATConv(allow_zero_in_degree)", "dgl.nn.pytorch.GATConv"],
     fix="dmlc/dgl#2962",
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
     confirmed={"dgl": "0.6.0 0.6.1"},

@@ -16,6 +16,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.8,<1.0"}, cells=["sampled"])],
     workaround="Pass the pair (x, x[: block.num_dst_nodes()]).",
     apis=["dgl.nn.GATv2Conv"],
+    affects=["dgl.nn.GATv2Conv", "dgl.nn.pytorch.GATv2Conv"],
     fix="dmlc/dgl#5000",
     only={"fp32": "The weight is the wrong one in any precision."},
     confirmed={"dgl": "0.9.0"},

@@ -16,6 +16,7 @@ BUG = Bug(
     ],
     workaround="Subtract the layer's output for zero inputs, add conv.bias, and apply any activation after that.",
     apis=["dgl.nn.GCN2Conv"],
+    affects=["dgl.nn.GCN2Conv", "dgl.nn.pytorch.GCN2Conv"],
     fix="dmlc/dgl#4310",
     only={"full": "GCN2Conv does not take blocks."},
     confirmed={"dgl": "0.8.0.post1 0.9.0"},

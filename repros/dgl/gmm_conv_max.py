@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.5"})],
     workaround="Add the kernels up on each edge, and reduce that with dgl.ops.copy_e_max.",
     apis=["dgl.nn.GMMConv(allow_zero_in_degree)"],
+    affects=["dgl.nn.GMMConv(allow_zero_in_degree)", "dgl.nn.pytorch.GMMConv"],
     only={"fp32": "The order of the steps is wrong in any precision.", "full": "A block takes the same steps."},
     confirmed={
         "dgl": "0.5.0 0.5.1 0.5.2 0.5.3 0.6.0 0.6.1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"

@@ -16,6 +16,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.8"})],
     workaround="Take torch.matrix_exp of the dense matrix.",
     apis=["dgl.transforms.HeatKernel"],
+    affects=["dgl.transforms.HeatKernel", "dgl.transforms.GDC", "dgl.transforms.PPR"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},
     confirmed={"dgl": "0.9.0 1.0.4 1.1.3 2.3.0"},
 )

@@ -20,6 +20,7 @@ BUG = Bug(
     ],
     workaround="Use multi_update_all.",
     apis=["dgl.DGLGraph.update_all", "dgl.function.copy_e"],
+    affects=["dgl.DGLGraph.update_all", "dgl.function.copy_e", "dgl.DGLGraph.apply_edges", "dgl.ops.edge_softmax"],
     fix="dmlc/dgl#4944",
     only={"full": "Built-ins over several relations fail on any block; see hetero_update_all_on_block."},
     requires={"dgl": ">=0.8"},

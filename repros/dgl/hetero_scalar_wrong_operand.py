@@ -17,7 +17,7 @@ BUG = Bug(
     ],
     workaround="Give the features a second dimension.",
     apis=["dgl.DGLGraph.apply_edges"],
-    affects=["dgl.DGLGraph.apply_edges", "dgl.ops.edge_softmax"],
+    affects=["dgl.DGLGraph.apply_edges", "dgl.ops.edge_softmax", "dgl.DGLGraph.update_all"],
     fix="dmlc/dgl#4944",
     requires={"dgl": ">=0.8"},
     only={"fp32": "The operand is wrong in any precision.", "full": "A block takes the same steps."},

@@ -21,6 +21,13 @@ BUG = Bug(
     ],
     workaround="Use multi_update_all.",
     apis=["dgl.DGLGraph.update_all", "dgl.DGLGraph.get_ntype_id"],
+    affects=[
+        "dgl.DGLGraph.update_all",
+        "dgl.DGLGraph.get_ntype_id",
+        "dgl.DGLGraph.apply_edges",
+        "dgl.DGLGraph.multi_update_all",
+        "dgl.ops.edge_softmax",
+    ],
     requires={"dgl": ">=0.8"},
     confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )

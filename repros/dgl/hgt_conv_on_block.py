@@ -21,6 +21,7 @@ BUG = Bug(
     ],
     workaround="Run it on a plain graph of the block's edges and source nodes, and keep the destinations' rows.",
     apis=["dgl.nn.HGTConv"],
+    affects=["dgl.nn.HGTConv", "dgl.nn.pytorch.HGTConv"],
     fix="dmlc/dgl#4664",
     only={"fp32": "It fails on a shape, in any precision."},
     confirmed={"dgl": "0.9.0"},

@@ -17,6 +17,7 @@ BUG = Bug(
     ],
     workaround='Pass g.formats("coo").',
     apis=["dgl.khop_graph", "dgl.khop_adj", "dgl.DGLGraph.formats"],
+    affects=["dgl.khop_graph", "dgl.khop_adj", "dgl.DGLGraph.formats", "dgl.line_graph"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},
     confirmed={
         "dgl": "0.5.0 0.5.2 0.5.3 0.6.0 0.6.1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"

@@ -17,6 +17,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=2.0"}), Raises("ArpackError", r"ARPACK error", on={"dgl": ">=2.0"})],
     workaround="Use torch.linalg.eigh on the dense Laplacian.",
     apis=["dgl.lap_pe"],
+    affects=["dgl.lap_pe", "dgl.transforms.LapPE"],
     only={"cpu": "SciPy computes it.", "fp32": "SciPy computes it.", "full": "It takes a whole graph."},
     confirmed={"dgl": "2.3.0"},
     clean={"dgl": "1.1.3"},

@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[Raises("RuntimeError", r"modified by an inplace operation.*ReluBackward", on={"dgl": ">=1.1"})],
     workaround="Have a forward hook on its pe_encoder return a clone of the output.",
     apis=["dgl.nn.LapPosEncoder"],
+    affects=["dgl.nn.LapPosEncoder", "dgl.nn.pytorch.LapPosEncoder"],
     only={"fp32": "It casts its input to float32.", "full": "It takes no graph."},
     confirmed={"dgl": "1.1.3 2.3.0"},
 )

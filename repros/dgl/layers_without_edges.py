@@ -32,6 +32,13 @@ BUG = Bug(
     ],
     workaround="Batch the graph with one that has an edge, and drop that one's rows.",
     apis=["dgl.nn.GatedGraphConv"],
+    affects=[
+        "dgl.nn.GatedGraphConv",
+        "dgl.nn.pytorch.AtomicConv",
+        "dgl.nn.pytorch.DGNConv",
+        "dgl.nn.pytorch.GatedGraphConv",
+        "dgl.nn.pytorch.PNAConv",
+    ],
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
     only={"fp32": "It fails before it computes.", "full": "These layers do not take blocks."},
     confirmed={"dgl": "0.6.0 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},

@@ -13,7 +13,13 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.5,<0.5.2"})],
     workaround="Send each edge's id along, and sort the mailbox by it.",
     apis=["dgl.DGLGraph.update_all"],
-    affects=["dgl.DGLGraph.update_all", "dgl.udf"],
+    affects=[
+        "dgl.DGLGraph.update_all",
+        "dgl.udf",
+        "dgl.DGLGraph.set_n_initializer",
+        "dgl.udf.EdgeBatch",
+        "dgl.udf.NodeBatch",
+    ],
     fix="dmlc/dgl#2176",
     requires={"dgl": ">=0.5"},  # Before, no order was promised.
     only={"fp32": "Features are only copied.", "full": "A block takes the same steps."},

@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.6"})],
     workaround="Multiply the result by whether each node has an in-edge.",
     apis=["dgl.function.max"],
+    affects=["dgl.function.max", "dgl.nn.pytorch.GINConv"],
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
     only={"fp32": "The winner is wrong in any precision."},
     confirmed={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3 2.3.0"},

@@ -16,6 +16,17 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.5,<0.6.1", "torch": ">=1.8"})],
     workaround="Take the sum, and divide it by in_degrees().clamp(min=1).",
     apis=["dgl.ops.copy_u_mean"],
+    affects=[
+        "dgl.ops.copy_u_mean",
+        "dgl.DGLGraph.apply_edges",
+        "dgl.DGLGraph.update_all",
+        "dgl.function",
+        "dgl.nn.pytorch.GINConv",
+        "dgl.nn.pytorch.GMMConv",
+        "dgl.nn.pytorch.NNConv",
+        "dgl.nn.pytorch.SAGEConv",
+        "dgl.ops.gspmm",
+    ],
     fix="dmlc/dgl#2786",
     confirmed={"dgl": "0.5.0 0.5.1 0.5.2 0.5.3 0.6.0", "torch": "1.8.1 1.10.2 1.12.1"},
     clean={

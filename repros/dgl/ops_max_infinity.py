@@ -16,6 +16,13 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.8"})],
     workaround="Set the rows of nodes without in-edges to 0, or use update_all.",
     apis=["dgl.ops.copy_u_max"],
+    affects=[
+        "dgl.ops.copy_u_max",
+        "dgl.DGLGraph.pull",
+        "dgl.DGLGraph.push",
+        "dgl.DGLGraph.send_and_recv",
+        "dgl.ops.copy_e_min",
+    ],
     confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
     clean={"dgl": "0.5.3 0.6.0 0.6.1"},
 )

@@ -16,6 +16,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.6"})],
     workaround="Give the layer a bipartite copy of the relation, whose two sides have stores of their own.",
     apis=["dgl.nn.DotGatConv(num_heads)"],
+    affects=["dgl.nn.DotGatConv(num_heads)", "dgl.nn.pytorch.DotGatConv"],
     only={"fp32": "A field is overwritten in any precision.", "full": "A block keeps its two sides apart."},
     confirmed={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3 2.3.0"},
 )

@@ -13,7 +13,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.5,<0.6"})],
     workaround="Sort the nodes.",
     apis=["dgl.DGLGraph.pull"],
-    affects=["dgl.DGLGraph.pull", "dgl.DGLGraph.prop_nodes"],
+    affects=["dgl.DGLGraph.pull", "dgl.DGLGraph.prop_nodes", "dgl.DGLGraph.push", "dgl.DGLGraph.send_and_recv"],
     fix="dmlc/dgl#2497",
     only={"fp32": "Rows are only misplaced.", "full": "It takes a whole graph."},
     confirmed={"dgl": "0.5.0 0.5.1 0.5.2 0.5.3"},

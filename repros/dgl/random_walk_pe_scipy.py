@@ -14,6 +14,7 @@ BUG = Bug(
     symptoms=[Raises("ValueError", r"diag requires an array of", on={"dgl": ">=0.8.1,<1.1.2", "scipy": ">=1.11"})],
     workaround="Take the diagonals of the powers of the transition matrix in torch.",
     apis=["dgl.random_walk_pe"],
+    affects=["dgl.random_walk_pe", "dgl.transforms.RandomWalkPE"],
     fix="dmlc/dgl#5945",
     only={"fp32": "It reads no features, and always gives float32.", "full": "It does not take blocks."},
     confirmed={"dgl": "0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1"},

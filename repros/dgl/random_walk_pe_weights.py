@@ -18,6 +18,7 @@ BUG = Bug(
     ],
     workaround='Merge parallel edges first, with to_simple(g, copy_edata=True, aggregator="sum").',
     apis=["dgl.random_walk_pe"],
+    affects=["dgl.random_walk_pe", "dgl.transforms.RandomWalkPE"],
     only={"cpu": "SciPy computes it.", "fp32": "SciPy computes it.", "full": "It takes a whole graph."},
     requires={"dgl": ">=1.1.2"},  # Before, it fails with a recent SciPy; see random_walk_pe_scipy.
     confirmed={"dgl": "1.1.3 2.3.0"},

@@ -18,6 +18,7 @@ BUG = Bug(
     ],
     workaround="Pass norm.unsqueeze(1).",
     apis=["dgl.nn.RelGraphConv", "dgl.nn.TypedLinear"],
+    affects=["dgl.nn.RelGraphConv", "dgl.nn.TypedLinear", "dgl.nn.pytorch.RelGraphConv"],
     only={"fp32": "Shapes broadcast alike in any precision.", "full": "A block takes the same steps."},
     confirmed={"dgl": "0.9.0 1.0.4 1.1.3 2.3.0"},
 )

@@ -12,6 +12,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.5"})],
     workaround='Slice g.formats("coo").',
     apis=["dgl.DGLGraph.formats"],
+    affects=["dgl.DGLGraph.formats", "dgl.merge", "dgl.to_block", "dgl.to_simple"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},
     confirmed={
         "dgl": "0.5.0 0.5.1 0.5.2 0.5.3 0.6.0 0.6.1 0.9.0 0.9.1 1.0.0 1.0.1 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"

@@ -21,6 +21,7 @@ BUG = Bug(
     ],
     workaround="Pass the pair (x, x[: block.num_dst_nodes()]).",
     apis=["dgl.nn.SAGEConv", "dgl.dataloading"],
+    affects=["dgl.nn.SAGEConv", "dgl.dataloading", "dgl.nn.pytorch.SAGEConv"],
     fix="dmlc/dgl#2962",
     only={"fp32": "It fails before it computes.", "sampled": "It takes a block."},
     confirmed={"dgl": "0.6.1"},

@@ -15,7 +15,17 @@ BUG = Bug(
     ],
     workaround="Add a last segment of one row, and drop its result.",
     apis=["dgl.ops.segment_reduce"],
-    affects=["dgl.ops.segment_reduce", "dgl.ops.segment_softmax", "dgl.readout_edges", "dgl.readout_nodes"],
+    affects=[
+        "dgl.ops.segment_reduce",
+        "dgl.ops.segment_softmax",
+        "dgl.readout_edges",
+        "dgl.readout_nodes",
+        "dgl.broadcast_edges",
+        "dgl.max_edges",
+        "dgl.mean_edges",
+        "dgl.softmax_edges",
+        "dgl.sum_edges",
+    ],
     fix="dmlc/dgl#2610",
     only={
         "cpu": "On CUDA a bad index spoils the process.",

@@ -14,6 +14,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=1.0"})],
     workaround="Use dgl.ops, whose products can be differentiated twice.",
     apis=["dgl.ops.copy_u_sum"],
+    affects=["dgl.ops.copy_u_sum", "dgl.DGLGraph.adj"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},
     requires={"dgl": ">=1.0"},
     confirmed={"dgl": "1.0.4 1.1.3 2.3.0"},

@@ -12,6 +12,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=1.0,<1.1"})],
     workaround="Call .contiguous() on the dense matrix.",
     apis=["dgl.sparse.spmm"],
+    affects=["dgl.sparse.spmm", "dgl.DGLGraph.adj"],
     fix="dmlc/dgl#5506",
     requires={"dgl": ">=1.0"},
     confirmed={"dgl": "1.0.4"},

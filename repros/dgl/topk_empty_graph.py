@@ -18,6 +18,7 @@ BUG = Bug(
     ],
     workaround="Leave the graphs without edges out of the batch.",
     apis=["dgl.topk_edges"],
+    affects=["dgl.topk_edges", "dgl.readout_edges", "dgl.readout_nodes", "dgl.topk_nodes"],
     only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},
     confirmed={"dgl": "0.6.0 0.9.0 1.0.4 1.1.3 2.3.0"},
 )

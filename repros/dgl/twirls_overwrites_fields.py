@@ -14,6 +14,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"dgl": ">=0.7"})],
     workaround="Pass g.local_var(), or call it under g.local_scope().",
     apis=["dgl.nn.TWIRLSUnfoldingAndAttention"],
+    affects=["dgl.nn.TWIRLSUnfoldingAndAttention", "dgl.nn.pytorch.TWIRLSUnfoldingAndAttention"],
     only={"fp32": "No result is computed.", "full": "It does not take blocks."},
     confirmed={"dgl": "0.9.0 1.0.4 1.1.3 2.3.0"},
 )

@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[Raises("RuntimeError", r"view size is not compatible", on={"dgl": ">=0.8"})],
     workaround="Pass x.contiguous().",
     apis=["dgl.nn.TypedLinear"],
+    affects=["dgl.nn.TypedLinear", "dgl.nn.pytorch.TypedLinear"],
     only={"fp32": "It fails before it computes.", "full": "It takes no graph."},
     confirmed={"dgl": "0.9.0 1.0.4 1.1.3 2.3.0"},
 )

@@ -22,6 +22,7 @@ BUG = Bug(
     ],
     workaround="Pass a plain tensor, from `as_tensor()`.",
     apis=["torch_geometric.nn.GraphConv", "torch_geometric.EdgeIndex"],
+    affects=["torch_geometric.nn.GraphConv", "torch_geometric.EdgeIndex", "torch_geometric.EdgeIndex.matmul"],
     confirmed={"torch-geometric": "2.6.1"},
     only={
         "cpu": "CUDA has another kernel.",

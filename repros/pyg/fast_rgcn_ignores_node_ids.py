@@ -25,6 +25,7 @@ BUG = Bug(
     ],
     workaround="Use `RGCNConv`.",
     apis=["torch_geometric.nn.FastRGCNConv"],
+    affects=["torch_geometric.nn.FastRGCNConv", "torch_geometric.nn.RGCNConv"],
     confirmed={"torch-geometric": "2.0.0 2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
     only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
 )

@@ -29,6 +29,7 @@ BUG = Bug(
     ],
     workaround="Give such a graph's nodes the layer's bias, without calling it.",
     apis=["torch_geometric.nn.FeaStConv(add_self_loops)"],
+    affects=["torch_geometric.nn.FeaStConv(add_self_loops)", "torch_geometric.nn.GMMConv"],
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
     only={"fp32": "It fails in any precision.", "full": "It does not depend on sampling."},
 )

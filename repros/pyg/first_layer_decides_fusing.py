@@ -18,6 +18,11 @@ BUG = Bug(
     ],
     workaround="Build a layer of that class with a plain aggregation first.",
     apis=["torch_geometric.nn.MessagePassing.propagate", "torch_geometric.utils.to_torch_csr_tensor"],
+    affects=[
+        "torch_geometric.nn.MessagePassing.propagate",
+        "torch_geometric.utils.to_torch_csr_tensor",
+        "torch_geometric.nn.MessagePassing",
+    ],
     only={"fp32": "Precision plays no part.", "full": "It does not depend on sampling."},
     confirmed={"torch-geometric": "2.5.3 2.6.1 2.8.1"},
     clean={"torch-geometric": "2.3.1 2.4.0"},

@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.2"})],
     workaround="Name each aggregation once, and repeat its columns.",
     apis=["torch_geometric.nn.MultiAggregation"],
+    affects=["torch_geometric.nn.MultiAggregation", "torch_geometric.nn.aggr.fused.FusedAggregation"],
     only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )

@@ -16,6 +16,21 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.3"})],
     workaround="Remove the self loops before you build the matrix.",
     apis=["torch_geometric.nn.GCNConv"],
+    affects=[
+        "torch_geometric.nn.GCNConv",
+        "torch_geometric.nn.APPNP",
+        "torch_geometric.nn.AntiSymmetricConv",
+        "torch_geometric.nn.ClusterGCNConv",
+        "torch_geometric.nn.DNAConv",
+        "torch_geometric.nn.EGConv",
+        "torch_geometric.nn.FAConv",
+        "torch_geometric.nn.GCN",
+        "torch_geometric.nn.GCN2Conv",
+        "torch_geometric.nn.MixHopConv",
+        "torch_geometric.nn.PDNConv",
+        "torch_geometric.nn.SGConv",
+        "torch_geometric.nn.SSGConv",
+    ],
     requires={"torch-geometric": ">=2.3"},  # An older GCNConv takes no torch matrix.
     confirmed={"torch-geometric": "2.3.0 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )

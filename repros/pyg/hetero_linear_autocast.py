@@ -23,6 +23,7 @@ BUG = Bug(
     ],
     workaround="Turn autocast off for the layer.",
     apis=["torch_geometric.nn.HeteroLinear"],
+    affects=["torch_geometric.nn.HeteroLinear", "torch_geometric.nn.HEATConv"],
     fix="pyg-team/pytorch_geometric#7473, in 2.4.0",
     confirmed={"torch-geometric": "2.1.0.post1 2.2.0 2.3.1"},
     clean={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},

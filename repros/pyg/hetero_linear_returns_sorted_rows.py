@@ -19,6 +19,7 @@ BUG = Bug(
     ],
     workaround="Give it its input width, sort the rows by type yourself, and put them back.",
     apis=["torch_geometric.nn.HeteroLinear"],
+    affects=["torch_geometric.nn.HeteroLinear", "torch_geometric.nn.HEATConv"],
     fix="pyg-team/pytorch_geometric#6198, in 2.3.0",
     requires={"torch-geometric": ">=2.2"},  # Until then a CPU never took this path.
     confirmed={"torch-geometric": "2.2.0", "pyg-lib": "0.4.0"},

@@ -16,6 +16,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0,<2.6"})],
     workaround="Repeat every face.",
     apis=["torch_geometric.transforms.GenerateMeshNormals"],
+    affects=["torch_geometric.transforms.GenerateMeshNormals", "torch_geometric.transforms.FaceToEdge"],
     only={"fp32": "It prepares data, before any cast.", "full": "It takes the whole graph."},
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3"},
     clean={"torch-geometric": "2.6.1 2.7.0 2.8.1"},

@@ -26,6 +26,13 @@ BUG = Bug(
     ],
     workaround="Leave out the relations that end in a node type without nodes.",
     apis=["torch_geometric.nn.HeteroConv"],
+    affects=[
+        "torch_geometric.nn.HeteroConv",
+        "torch_geometric.nn.HANConv",
+        "torch_geometric.nn.HGTConv",
+        "torch_geometric.nn.to_hetero",
+        "torch_geometric.nn.to_hetero_with_bases",
+    ],
     fix="pyg-team/pytorch_geometric#4222, in 2.0.4",
     confirmed={"torch-geometric": "2.0.2 2.0.3"},
     clean={"torch-geometric": "2.0.4 2.3.1 2.4.0 2.6.1 2.7.0 2.8.1"},

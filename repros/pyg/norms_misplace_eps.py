@@ -16,6 +16,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0"}), WrongValue(on={"torch-geometric": ">=2.3"}, label="hetero")],
     workaround="Always give LayerNorm a batch vector, and use one BatchNorm for each type.",
     apis=["torch_geometric.nn.LayerNorm"],
+    affects=["torch_geometric.nn.LayerNorm", "torch_geometric.nn.HeteroBatchNorm"],
     related=["pyg-team/pytorch_geometric#2917"],
     only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},

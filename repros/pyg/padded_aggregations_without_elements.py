@@ -21,6 +21,12 @@ BUG = Bug(
     ],
     workaround="Add self loops, so that there is always a message.",
     apis=["torch_geometric.nn.LSTMAggregation"],
+    affects=[
+        "torch_geometric.nn.LSTMAggregation",
+        "torch_geometric.nn.GRUAggregation",
+        "torch_geometric.nn.LCMAggregation",
+        "torch_geometric.nn.SortAggregation",
+    ],
     only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )

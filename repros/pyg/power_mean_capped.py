@@ -18,6 +18,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.1"})],
     workaround="Scale the features down before it, and up again after.",
     apis=["torch_geometric.nn.PowerMeanAggregation"],
+    affects=["torch_geometric.nn.PowerMeanAggregation", "torch_geometric.nn.GENConv"],
     only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )

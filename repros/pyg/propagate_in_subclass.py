@@ -25,6 +25,7 @@ BUG = Bug(
     ],
     workaround="Give the subclass a `# propagate_type:` comment of its own.",
     apis=["torch_geometric.nn.GraphConv"],
+    affects=["torch_geometric.nn.GraphConv", "torch_geometric.nn.MessagePassing"],
     confirmed={"torch-geometric": "2.5.0 2.5.1 2.5.3 2.6.1 2.7.0 2.8.1"},
     clean={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.2"},
 )

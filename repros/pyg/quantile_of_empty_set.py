@@ -31,6 +31,7 @@ BUG = Bug(
     ],
     workaround="Aggregate only the sets that have elements, and put the results in their places.",
     apis=["torch_geometric.nn.MedianAggregation"],
+    affects=["torch_geometric.nn.MedianAggregation", "torch_geometric.nn.QuantileAggregation"],
     only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
 )

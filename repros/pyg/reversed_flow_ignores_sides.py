@@ -16,6 +16,7 @@ BUG = Bug(
     ],
     workaround="Keep the default flow, and flip `edge_index` and the pair.",
     apis=["torch_geometric.nn.MessagePassing"],
+    affects=["torch_geometric.nn.MessagePassing", "torch_geometric.nn.MessagePassing.edge_updater"],
     fix="pyg-team/pytorch_geometric#3907, in 2.0.4",
     confirmed={"torch-geometric": "2.0.0 2.0.2 2.0.3"},
     clean={"torch-geometric": "2.0.4 2.2.0 2.6.1"},

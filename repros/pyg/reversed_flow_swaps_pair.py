@@ -23,6 +23,11 @@ BUG = Bug(
     ],
     workaround="Keep the default flow, and flip `edge_index` and the pair.",
     apis=["torch_geometric.nn.MessagePassing", "torch_geometric.nn.SimpleConv"],  # SimpleConv shows it as `Sum` does.
+    affects=[
+        "torch_geometric.nn.MessagePassing",
+        "torch_geometric.nn.SimpleConv",
+        "torch_geometric.nn.MessagePassing.edge_updater",
+    ],
     confirmed={"torch-geometric": "2.5.0 2.5.1 2.5.2 2.5.3 2.6.0 2.6.1 2.7.0 2.8.1"},
     related=["pyg-team/pytorch_geometric#3907"],
     clean={"torch-geometric": "2.3.1 2.4.0"},

@@ -22,6 +22,7 @@ BUG = Bug(
     ],
     workaround="Pass a plain `edge_index`, so that there is no `ptr`.",
     apis=["torch_geometric.utils.softmax"],
+    affects=["torch_geometric.utils.softmax", "torch_geometric.nn.GATConv"],
     requires={"torch-geometric": ">=2.5"},  # Until then `ptr` always needed torch-scatter.
     confirmed={"torch-geometric": "2.6.1", "torch": "1.12.1 1.13.1"},
     clean={"torch-geometric": "2.5.2", "torch": "2.4.1"},

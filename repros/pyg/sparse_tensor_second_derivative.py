@@ -16,6 +16,11 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-sparse": ""})],
     workaround="Pass a plain `edge_index`.",
     apis=["torch_geometric.typing.SparseTensor"],
+    affects=[
+        "torch_geometric.typing.SparseTensor",
+        "torch_geometric.EdgeIndex.matmul",
+        "torch_geometric.transforms.FeaturePropagation",
+    ],
     only={"fp32": "It is lost in any precision.", "full": "It takes the whole graph."},
     confirmed={"torch-sparse": "0.6.12 0.6.18"},
 )

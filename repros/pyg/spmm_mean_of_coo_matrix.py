@@ -22,6 +22,12 @@ BUG = Bug(
     ],
     workaround="Take the sum, and divide it by the degrees.",
     apis=["torch_geometric.utils.spmm"],
+    affects=[
+        "torch_geometric.utils.spmm",
+        "torch_geometric.nn.GraphConv",
+        "torch_geometric.nn.SAGEConv",
+        "torch_geometric.nn.SimpleConv",
+    ],
     fix="PyG 2.3.1",
     requires={"torch-geometric": ">=2.3"},  # The first to take a mean over one of torch's matrices.
     confirmed={"torch-geometric": "2.3.0", "torch": "1.12.1"},

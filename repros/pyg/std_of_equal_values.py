@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.1,<2.4"})],
     workaround="Set the results up to 0.0032 to zero.",
     apis=["torch_geometric.nn.StdAggregation"],
+    affects=["torch_geometric.nn.StdAggregation", "torch_geometric.nn.aggr.fused.FusedAggregation"],
     only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.3.1"},
     clean={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},

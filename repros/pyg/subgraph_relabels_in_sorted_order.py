@@ -18,6 +18,7 @@ BUG = Bug(
     ],
     workaround="Sort the ids first.",
     apis=["torch_geometric.utils.subgraph"],
+    affects=["torch_geometric.utils.subgraph", "torch_geometric.utils.bipartite_subgraph"],
     fix="pyg-team/pytorch_geometric#7187, in 2.3.1",
     confirmed={"torch-geometric": "2.1.0.post1 2.2.0 2.3.0"},
     clean={"torch-geometric": "2.0.4 2.3.1 2.4.0"},

@@ -23,6 +23,7 @@ BUG = Bug(
     ],
     workaround="Build the model with HeteroConv.",
     apis=["torch_geometric.nn.to_hetero"],
+    affects=["torch_geometric.nn.to_hetero", "torch_geometric.nn.to_hetero_with_bases"],
     fix="pyg-team/pytorch_geometric#9983, in 2.7.0",
     confirmed={"torch-geometric": "2.1.0.post1 2.2.0 2.4.0 2.5.2 2.6.1", "torch": "1.9.0 2.7.1 2.15.0"},
     clean={"torch-geometric": "2.0.4 2.7.0 2.8.1"},

@@ -11,6 +11,10 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.2,<2.5"})],
     workaround="Give every node type the mask, all False where it has no labels.",
     apis=["torch_geometric.data.HeteroData.to_homogeneous(dummy_values)"],
+    affects=[
+        "torch_geometric.data.HeteroData.to_homogeneous(dummy_values)",
+        "torch_geometric.data.Data.to_heterogeneous",
+    ],
     fix="pyg-team/pytorch_geometric#8858, in 2.5.0",
     only={"fp32": "The mask is boolean.", "full": "The mask picks the seeds, so it is made before sampling."},
     confirmed={"torch-geometric": "2.2.0 2.3.0 2.3.1 2.4.0"},

@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.1"})],
     workaround="Pass batch_size=batch.num_graphs, which needs PyG 2.4 or later.",
     apis=["torch_geometric.utils.unbatch_edge_index"],
+    affects=["torch_geometric.utils.unbatch_edge_index", "torch_geometric.utils.unbatch"],
     only={"fp32": "Only ids are split.", "full": "A sampled batch is one graph."},
     confirmed={"torch-geometric": "2.1.0.post1 2.3.1 2.6.1 2.8.1"},
 )

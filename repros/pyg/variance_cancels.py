@@ -15,6 +15,13 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.1"})],
     workaround="Subtract each set's mean first.",
     apis=["torch_geometric.nn.VarAggregation"],
+    affects=[
+        "torch_geometric.nn.VarAggregation",
+        "torch_geometric.nn.EGConv",
+        "torch_geometric.nn.HeteroBatchNorm",
+        "torch_geometric.nn.StdAggregation",
+        "torch_geometric.nn.aggr.fused.FusedAggregation",
+    ],
     pitfall=True,
     only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},

@@ -21,6 +21,13 @@ BUG = Bug(
     ],
     workaround="Turn autocast off around the attention.",
     apis=["torch.nn.MultiheadAttention"],
+    affects=[
+        "torch.nn.MultiheadAttention",
+        "torch_geometric.nn.GPSConv",
+        "torch_geometric.nn.GraphMultisetTransformer",
+        "torch_geometric.nn.PatchTransformerAggregation",
+        "torch_geometric.nn.SetTransformerAggregation",
+    ],
     related=["pytorch/pytorch#111276"],
     requires={"torch": ">=1.9"},  # Not tried on older releases.
     only={"full": "It takes plain tensors."},

@@ -14,6 +14,7 @@ BUG = Bug(
     symptoms=[Raises("RuntimeError", r"_cdist_backward requires X\d to be contiguous", on={"torch": "<1.11"})],
     workaround="Make the operands contiguous.",
     apis=["torch.cdist"],
+    affects=["torch.cdist", "torch_geometric.nn.MemPooling"],
     requires={"torch": ">=1.9"},  # Not tried on older releases.
     only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch": "1.9.0 1.10.2"},

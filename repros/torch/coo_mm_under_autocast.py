@@ -17,6 +17,7 @@ BUG = Bug(
     ],
     workaround="Turn autocast off around the product.",
     apis=["torch.sparse.mm"],
+    affects=["torch.sparse.mm", "torch.sparse.addmm"],
     requires={"torch": ">=1.9"},  # Not tried on older releases.
     only={"full": "It takes plain tensors."},
     confirmed={"torch": "2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},

@@ -21,6 +21,7 @@ BUG = Bug(
     ],
     workaround="Turn autocast off around the product.",
     apis=["torch.sparse.mm"],
+    affects=["torch.sparse.mm", "torch.sparse.addmm"],
     emulated={"cpu-amp": "an analogue: the CPU's own autocast, which fails in forward where CUDA's fails in backward"},
     requires={"torch": ">=2.0"},  # An older torch has no gradient for a CSR matrix.
     confirmed={"torch": "2.0.0 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.6.0 2.7.1 2.9.1 2.10.0 2.13.0 2.14.1 2.15.0 2.16.0"},

@@ -14,6 +14,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch": "<2.14"}, cells=["cpu"])],
     workaround="Look the rows up with embedding(scale_grad_by_freq=True), and sum them yourself.",
     apis=["torch.nn.functional.embedding_bag"],
+    affects=["torch.nn.functional.embedding_bag", "torch.nn.functional.embedding"],
     fix="torch 2.14.0; pytorch/pytorch#190264",
     confirmed={"torch": "1.0.0 1.1.0 1.5.1 1.6.0 1.9.0 1.10.2 1.13.1 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.13.0"},
     clean={"torch": "2.14.1 2.15.0 2.16.0"},

@@ -16,6 +16,12 @@ BUG = Bug(
     ],
     workaround="Look the rows up with index_select.",
     apis=["torch.nn.functional.embedding"],
+    affects=[
+        "torch.nn.functional.embedding",
+        "dgl.nn.pytorch.TransE",
+        "dgl.nn.pytorch.TransR",
+        "torch_geometric.nn.HEATConv",
+    ],
     requires={"torch": ">=1.9"},  # Not tried on older releases.
     only={"fp32": "It fails on a shape, in any precision.", "full": "It takes no graph."},
     confirmed={"torch": "1.10.2 2.0.1 2.3.1 2.16.0"},

@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch": "<1.13"})],
     workaround="Write the divergence out: target * (target.log() - input).",
     apis=["torch.nn.functional.kl_div"],
+    affects=["torch.nn.functional.kl_div", "torch_geometric.nn.MemPooling.kl_loss"],
     requires={"torch": ">=1.9"},  # Not tried on older releases.
     only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch": "1.9.0 1.10.2"},

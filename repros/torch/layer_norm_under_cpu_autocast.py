@@ -16,6 +16,12 @@ BUG = Bug(
     ],
     workaround="Cast the norm's input to the dtype of its weights.",
     apis=["torch.nn.LayerNorm"],
+    affects=[
+        "torch.nn.LayerNorm",
+        "dgl.nn.pytorch.TWIRLSConv",
+        "torch_geometric.nn.EquilibriumAggregation",
+        "torch_geometric.nn.GENConv",
+    ],
     fix="pytorch/pytorch#81851",
     requires={"torch": ">=1.10"},  # The first with autocast on a CPU.
     only={"amp": "Only autocast mixes the dtypes.", "full": "It takes no graph."},

@@ -13,6 +13,7 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch": ">=1.9"}, cells=["fp16"])],
     workaround="Pass `eps=1e-4`.",
     apis=["torch.nn.functional.normalize"],
+    affects=["torch.nn.functional.normalize", "torch_geometric.nn.GENConv"],
     confirmed={"torch": "2.3.1 2.7.1 2.15.0"},
     requires={"torch": ">=1.9"},  # The oldest that the table runs on.
     only={"full": "It takes no graph."},

@@ -21,6 +21,7 @@ BUG = Bug(
     ],
     workaround="Add up in float32.",
     apis=["torch.sparse.mm"],
+    affects=["torch.sparse.mm", "torch.Tensor.coalesce", "torch.Tensor.index_add", "torch.segment_reduce"],
     pitfall=True,
     requires={"torch": ">=1.9"},  # Not tried on older releases.
     only={"full": "It takes plain tensors."},

@@ -15,6 +15,14 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch": ">=1.12"})],
     workaround='Use scatter_reduce with "amax", starting from a tensor of -inf.',
     apis=["torch.segment_reduce", "torch.Tensor.scatter_reduce(include_self)"],
+    affects=[
+        "torch.segment_reduce",
+        "torch.Tensor.scatter_reduce(include_self)",
+        "torch_geometric.nn.MaxAggregation",
+        "torch_geometric.nn.MinAggregation",
+        "torch_geometric.nn.MultiAggregation",
+        "torch_geometric.utils.segment",
+    ],
     confirmed={"torch": "1.12.1 1.13.1 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.6.0 2.7.1 2.9.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 

@@ -25,6 +25,16 @@ BUG = Bug(
     ],
     workaround="Multiply by index_select and index_add, or by a dense matrix.",
     apis=["torch.sparse.mm"],
+    affects=[
+        "torch.sparse.mm",
+        "torch.Tensor.coalesce",
+        "torch.sparse.addmm",
+        "torch.sparse.log_softmax",
+        "torch.sparse.sampled_addmm",
+        "torch.sparse.softmax",
+        "torch.sparse.sum",
+        "torch_geometric.transforms.FeaturePropagation",
+    ],
     requires={"torch": ">=1.9"},  # Not tried on older releases.
     only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch": "1.9.0 1.10.2 1.13.1 2.0.1 2.1.2 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
