@@ -39,6 +39,19 @@ jobs:
       - run: pip install tox==4.32.0
       - run: tox -e lowest
 
+  # Its C library refuses the executable stack that the default stack's torch asks for.
+  debian:
+    name: the first command on Debian 13
+    runs-on: ubuntu-latest
+    container: debian:13
+    timeout-minutes: 30
+    steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates python3-venv
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: python3 -m venv .venv && .venv/bin/pip install -q -e . && .venv/bin/gnnrepro run
+
   # These platforms have no locks, so the default stack is solved afresh, or gives way to its fallback.
   installed:
     name: installed on ${{ matrix.runner }}
