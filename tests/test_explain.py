@@ -273,8 +273,8 @@ def test_bad_input_is_refused(command, tmp_path, content, cause):
     assert (code, data) == (2, None) and f"{file}: {cause}" in printed
 
 
-def test_it_reads_standard_input_and_loads_no_builder():
+def test_it_reads_standard_input_and_loads_no_framework():
     arguments = [sys.executable, "-X", "importtime", "-m", "gnnrepro", "explain", "--stack", "default"]
     done = subprocess.run(arguments, input=TRACEBACK, capture_output=True, text=True)
     assert done.returncode == 0 and PREFETCH in done.stdout
-    assert not re.findall(r"(?m)\| +(torch|rattler|uv|unearth|filelock)$", done.stderr)
+    assert not re.findall(r"(?m)\| +(torch|dgl|torch_geometric)$", done.stderr)

@@ -42,7 +42,7 @@ def read_attempts(path: Path) -> dict[str, Attempt]:
     if not path.exists():
         return {}
     data = read_json(path)
-    check_format(path, data, FORMAT, "progress file")
+    check_format(path, data, "progress file")
     try:
         return {key: Attempt(**fields) for key, fields in data["attempts"].items()}
     except (AttributeError, KeyError, TypeError) as error:

@@ -47,7 +47,7 @@ def write_draw(path: Path, seed: int, faults: Sequence[Fault]) -> None:
 
 def read_draw(path: Path) -> list[Fault]:
     data = read_json(path)
-    check_format(path, data, FORMAT, "draw")
+    check_format(path, data, "draw")
     try:
         faults = [Fault(**fields) for fields in data["faults"]]
     except (KeyError, TypeError) as error:

@@ -15,7 +15,7 @@ BUG = Bug(
     symptoms=[
         Raises(
             "RuntimeError",
-            r"functions with out=\.\.\. arguments don't support automatic differentiation",
+            r"matmul\(\): functions with out=\.\.\. arguments don't support automatic differentiation",
             through=["pyg_lib"],
             on={"torch-geometric": ">=2.3,<2.4", "torch": ">=2.0", "pyg-lib": ""},
         )

@@ -12,7 +12,13 @@ BUG = Bug(
     source="pyg-team/pytorch_geometric#3907",
     symptoms=[
         WrongValue(on={"torch-geometric": ">=2.0,<2.0.4"}),
-        Raises("IndexError", r"index out of range in self", on={"torch-geometric": ">=2.0,<2.0.4"}, cells=["cpu"]),
+        Raises(
+            "IndexError",
+            r"index out of range in self",
+            on={"torch-geometric": ">=2.0,<2.0.4"},
+            cells=["cpu"],
+            through=["target_to_source"],
+        ),
     ],
     workaround="Keep the default flow, and flip `edge_index` and the pair.",
     apis=["torch_geometric.nn.MessagePassing"],

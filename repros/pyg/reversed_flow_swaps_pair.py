@@ -22,7 +22,7 @@ BUG = Bug(
         ),
     ],
     workaround="Keep the default flow, and flip `edge_index` and the pair.",
-    apis=["torch_geometric.nn.MessagePassing", "torch_geometric.nn.SimpleConv"],  # SimpleConv shows it as `Sum` does.
+    apis=["torch_geometric.nn.SimpleConv"],  # SimpleConv shows it as `Sum` does.
     affects=[
         "torch_geometric.nn.MessagePassing",
         "torch_geometric.nn.SimpleConv",
