@@ -83,6 +83,7 @@ GraphormerLayer = Entry(
     where=one_graph,
     exempt=NO_GRAPH,
     needs=CURRENT,
+    meets=[Meets("layer_norm_under_cpu_autocast")],
 )
 
 EGTLayer = Entry(
@@ -96,6 +97,7 @@ EGTLayer = Entry(
     rows="all",
     where=one_graph,
     exempt=NO_GRAPH,
+    meets=[Meets("layer_norm_under_cpu_autocast")],
 )
 
 

@@ -20,10 +20,9 @@ BUG = Bug(
     ],
     workaround="Call `data = data.coalesce()` first.",
     apis=["torch_geometric.transforms.AddMetaPaths", "torch.sparse.check_sparse_tensor_invariants"],
-    requires={"torch-geometric": ">=2.4"},  # Older releases need torch-sparse for it.
+    requires={"torch-geometric": ">=2.5"},  # Older releases multiply with torch-sparse.
     only={"fp32": "It takes no values.", "full": "It takes the whole graph."},
     confirmed={"torch-geometric": "2.6.1 2.8.1"},
-    clean={"torch-geometric": "2.4.0"},
 )
 
 THERE, BACK = ("a", "s", "b"), ("b", "u", "a")

@@ -21,6 +21,8 @@ BUG = Bug(
         "dgl.nn.pytorch.TWIRLSConv",
         "torch_geometric.nn.EquilibriumAggregation",
         "torch_geometric.nn.GENConv",
+        "dgl.nn.pytorch.EGTLayer",
+        "dgl.nn.pytorch.GraphormerLayer",
     ],
     fix="pytorch/pytorch#81851",
     requires={"torch": ">=1.10"},  # The first with autocast on a CPU.
