@@ -24,6 +24,8 @@ def negatives(graph):
 
 @BUG.xfail
 def test_reported(cell):
+    # So that an error below is a refusal, and no fault of every call.
+    assert_equal(negatives(Graph(3, [(0, 1)])), [2], "the one negative that there is")
     try:
         found = negatives(Graph(3, [(0, 1), (0, 2)]))
     except (ValueError, RuntimeError, AssertionError):
