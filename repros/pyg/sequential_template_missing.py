@@ -3,6 +3,8 @@
 The package of PyG 2.1.0 leaves its templates out. 2.1.0.post1 has them, and a range cannot tell the two apart.
 """
 
+import random
+
 import torch
 from torch_geometric import nn
 
@@ -31,6 +33,7 @@ BUG = Bug(
 
 @BUG.xfail
 def test_reported(cell):
+    random.seed(__name__)  # The usual seed would meet `sequential_reuses_forward`.
     assert_close(nn.Sequential("x", [(torch.nn.ReLU(), "x -> x")])(cell.tensor([-1, 2])), [0, 2], cell)
 
 
