@@ -19,8 +19,9 @@ from gnnrepro.model.packages import LIBRARIES, package_name
 from gnnrepro.model.pytest_marks import Mark, MarkReader, Variant, variants_of
 from gnnrepro.model.record import Bug, Crashes, Hangs, Raises, Symptom, WrongValue
 from gnnrepro.model.suite import ROOT, TEST_FOLDERS
+from gnnrepro.model.triggers import Trigger
 
-_CONSTRUCTORS = {cls.__name__: cls for cls in (Bug, Raises, WrongValue, Crashes, Hangs)}
+_CONSTRUCTORS = {cls.__name__: cls for cls in (Bug, Raises, WrongValue, Crashes, Hangs, Trigger)}
 _BUILDERS = {"on_dgl": "dgl", "on_pyg": "torch-geometric"}
 _OUR_DECORATORS = re.compile(r"xfail|only|needs|meets|given_\w+")
 _NO_FIXTURES = "A test takes its cell, its input and what `parametrize` names; fixtures do not reach the worker"

@@ -12,6 +12,9 @@ from gnnrepro.model import results
 from gnnrepro.model.cells import cell_matches, check_settings
 from gnnrepro.model.packages import framework_of, package_name, satisfies
 from gnnrepro.model.results import Failure
+from gnnrepro.model.triggers import Trigger
+
+SEVERITIES = ("high", "medium", "low")
 
 
 def _check_ranges(ranges: Mapping[str, str]) -> None:
@@ -139,10 +142,15 @@ class Bug:
     warns: Sequence[str] = ()
     everywhere: bool = False
     affects: Sequence[str] = ()
+    severity: str = ""
+    triggers: Sequence[Trigger] = ()
+    on_purpose: bool = False
 
     def __post_init__(self) -> None:
         _check_lists(symptoms=self.symptoms, apis=self.apis, related=self.related, retired=self.retired)
-        _check_lists(warns=self.warns, affects=self.affects)
+        _check_lists(warns=self.warns, affects=self.affects, triggers=self.triggers)
+        if self.severity not in ("", *SEVERITIES):
+            raise ValueError(f"`severity` is one of {', '.join(SEVERITIES)}")
         for api in self.affects:
             if not framework_of(api):
                 raise ValueError(f"`affects` takes full names such as torch_geometric.nn.GATConv, and not `{api}`")
@@ -152,9 +160,16 @@ class Bug:
             raise ValueError("`symptoms` must list Raises, WrongValue, Crashes or Hangs")
         if self.everywhere and not all(isinstance(symptom, Raises) for symptom in self.symptoms):
             raise ValueError("`everywhere` takes only Raises, whose message tells this bug from any other")
+        labels = {"", *(symptom.label for symptom in self.symptoms)}
+        if not all(isinstance(trigger, Trigger) and trigger.label in labels for trigger in self.triggers):
+            raise ValueError("`triggers` must list Trigger, each with no label or with that of a symptom")
         _check_ranges(self.requires)
         _check_ranges(dict.fromkeys([*self.confirmed, *self.clean], ""))
         check_settings([*self.only, *self.emulated])
+
+    @property
+    def stated_or_usual_severity(self) -> str:
+        return self.severity or ("low" if all(isinstance(each, Raises) for each in self.symptoms) else "medium")
 
     @property
     def link(self) -> str:
