@@ -123,13 +123,18 @@ def test_every_cell_is_collected_and_says_why_it_did_not_run(checkout):
         def test_it(cell):
             if cell.precision == "fp16":
                 raise RuntimeError("\\"addmm\\" not implemented for 'Half'")
-            assert_equal([cell.device, cell.sampled, torch.double(2)], ["cpu", cell.sampled, 4])
+            cell.tensor([1])
+            if cell.sampled:
+                import dgl_sampling
+                dgl_sampling.sample()
+            assert_equal([cell.device, torch.double(2)], ["cpu", 4])
 
         @needs("torch.absent")
         def test_absent(cell): ...
     """
     checkout.report("bug", RAISES, tests, "")
-    done = checkout.pytest(checkout.venv(torch="2.2.0"))
+    sampler = ("dgl_sampling", "1", "__name__ = 'dgl.sampling'\ndef sample(): ...")
+    done = checkout.pytest(checkout.venv(torch="2.2.0").install(*sampler))
     assert len(done.tests) == 2 * 16 + 1
     assert done.tests["test_it[cuda-fp32-full]"]["message"] == "no GPU"
     assert done.tests["test_it[cpu-fp16-full]"]["message"] == "precision refused: \"addmm\" not implemented for 'Half'"
@@ -146,6 +151,19 @@ def test_every_cell_is_collected_and_says_why_it_did_not_run(checkout):
         "test_it[cuda-amp-full]",
     }
     assert chosen.results["selection"] and not done.results["selection"]
+
+
+def test_a_cell_that_is_only_read_is_no_other_cell(checkout):
+    tests = """
+        @BUG.xfail
+        def test_it(cell):
+            assert_equal([cell.precision, cell.sampled], [cell.precision, cell.sampled])
+    """
+    checkout.report("bug", RAISES, tests, 'only={"cpu": "why"}')
+    done = checkout.pytest(checkout.venv(torch="2.2.0"))
+    assert done.outcomes["test_it"] == "passed"
+    assert "has no tensor in bf16" in done.tests["test_it[cpu-bf16-full]"]["message"]
+    assert "runs no sampler" in done.tests["test_it[cpu-fp32-sampled]"]["message"]
 
 
 def test_a_test_that_tests_nothing_fails(checkout):

@@ -4,15 +4,19 @@ import contextlib
 import ctypes
 import types
 
-float16 = float32 = float64 = bfloat16 = object()
+float16, float32, float64, bfloat16 = (object() for _ in range(4))
 cuda = types.SimpleNamespace(is_available=lambda: False)
 
 
 class Tensor:
-    def to(self, *_):
+    dtype = float64
+
+    def to(self, _, dtype):
+        self.dtype = dtype
         return self
 
-    requires_grad_ = to
+    def requires_grad_(self, _):
+        return self
 
 
 def tensor(*_, **__):

@@ -15,6 +15,7 @@ import torch
 from gnnrepro.harness.batches import by_type, features, half_of, in_order, rows_at, seed_order
 from gnnrepro.harness.cell import Cell, NotRun, threads
 from gnnrepro.harness.graphs import Graph, HeteroGraph
+from gnnrepro.harness.loaded_graphs import LoadedGraphs
 
 Layer = Callable[[Any], Any]
 
@@ -35,7 +36,32 @@ def structure(graph: Graph | HeteroGraph, device: str = "cpu", idtype: Any = tor
 
 def whole(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> Any:
     refuse_unsafe(cell)
-    g = structure(graph, cell.device)
+    return _with_features(structure(graph, cell.device), graph, cell, x, w)
+
+
+def loaded(graph: Any, cell: Cell) -> tuple[Any, Any]:
+    """The input of a transform or a utility: DGL's graph, and the same as a plain graph to work the answer out from.
+
+    In a sampled cell it is the loader's subgraph around all nodes, with its own ids and order of edges.
+    """
+    if not cell.sampled:
+        return whole(graph, cell), graph
+    refuse_unsafe(cell)
+    if not hasattr(getattr(dgl, "dataloading", None), "ShaDowKHopSampler"):
+        raise NotRun("this DGL's loader samples no subgraphs")
+    typed = isinstance(graph, HeteroGraph)
+    counts = graph.num_nodes if typed else {"_N": graph.num_nodes}
+    seeds, sampler = {kind: seed_order(n) for kind, n in counts.items()}, dgl.dataloading.ShaDowKHopSampler([-1])
+    options = {"batch_size": sum(counts.values())}
+    ((*_, g),) = dgl.dataloading.DataLoader(structure(graph), seeds if typed else seeds["_N"], sampler, **options)
+    nodes = {kind: g.nodes[kind].data[dgl.NID] for kind in g.ntypes}
+    edges = {key: g.edges[key].data[dgl.EID] for key in g.canonical_etypes}
+    ids = [nodes, edges, {key: edge_list(g, etype=key) for key in edges}]
+    seen = LoadedGraphs.note(graph, *(ids if typed else (next(iter(each.values())) for each in ids)))
+    return _with_features(g.to(cell.device), seen, cell), seen
+
+
+def _with_features(g: Any, graph: Any, cell: Cell, x: Any = None, w: Any = None) -> Any:
     x, w = features(x, graph.x, cell), features(w, graph.w, cell)
     if isinstance(graph, HeteroGraph):
         for kind in graph.num_nodes:

@@ -17,6 +17,7 @@ import torch
 from gnnrepro.harness.batches import by_type, features, half_of, in_order, rows_at, seed_order
 from gnnrepro.harness.cell import Cell, NotRun
 from gnnrepro.harness.graphs import Graph, HeteroGraph
+from gnnrepro.harness.loaded_graphs import LoadedGraphs
 from gnnrepro.harness.probes import is_installed
 
 Layer = Callable[[Any], Any]
@@ -55,24 +56,50 @@ def batches(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> list[Any]:
 
     `node` and `edge` hold ids in the whole graph. They travel as attributes, since older releases have no `n_id`.
     """
+    x, w = features(x, graph.x, cell), features(w, graph.w, cell)
+    counts = graph.num_nodes.items() if isinstance(graph, HeteroGraph) else [(None, graph.num_nodes)]
+    found = [batch for kind, count in counts for batch in _sampled(graph, kind, half_of(count))]
+    return [_with_features(batch, graph, x, w).to(cell.device) for batch in found]
+
+
+def loaded(graph: Any, cell: Cell) -> tuple[Any, Any]:
+    """The input of a transform or a utility: PyG's data, and the same as a plain graph to work the answer out from.
+
+    In a sampled cell it is the loader's subgraph around all nodes, with its own ids and order of edges. The seeds of
+    a HeteroGraph are of its last node type, so nodes of other types that do not reach them are left out.
+    """
+    if not cell.sampled:
+        return whole(graph, cell), graph
+    if isinstance(graph, Graph):
+        (batch,) = _sampled(graph, None, graph.num_nodes)
+        seen = LoadedGraphs.note(graph, batch.node, batch.edge, batch.edge_index.t().tolist())
+    else:
+        kind, count = list(graph.num_nodes.items())[-1]
+        (batch,) = _sampled(graph, kind, count, hops=2)
+        nodes, edges = {key: batch[key].node for key in graph.x}, {key: batch[key].edge for key in graph.w}
+        seen = LoadedGraphs.note(graph, nodes, edges, {key: batch[key].edge_index.t().tolist() for key in edges})
+    x, w = features(None, graph.x, cell), features(None, graph.w, cell)
+    return _with_features(batch, graph, x, w).to(cell.device), seen
+
+
+def _sampled(graph: Any, kind: str | None, batch_size: int, hops: int = 1) -> list[Any]:
     from torch_geometric.loader import NeighborLoader
 
-    x, w = features(x, graph.x, cell), features(w, graph.w, cell)
     data = structure(_padded(graph) if isinstance(graph, Graph) else graph)
-    for store, _ in _node_stores(data, graph, x):
+    for store, _ in _node_stores(data, graph, graph.x):
         store.node = torch.arange(store.num_nodes)
-    for store, _ in _edge_stores(data, graph, w):
+    for store, _ in _edge_stores(data, graph, graph.w):
         store.edge = torch.arange(store.edge_index.size(1))
-    found = []
-    for kind, count in graph.num_nodes.items() if isinstance(graph, HeteroGraph) else [(None, graph.num_nodes)]:
-        seeds = (kind, seed_order(count)) if kind else seed_order(count)
-        for batch in sample(NeighborLoader(data, [-1], input_nodes=seeds, batch_size=half_of(count))):
-            for store, values in _node_stores(batch, graph, x):
-                store.x = rows_at(values, store.node)
-            for store, values in _edge_stores(batch, graph, w):
-                store.w = rows_at(values, store.edge)
-            found.append(batch.to(cell.device))
-    return found
+    seeds = (kind, seed_order(graph.num_nodes[kind])) if kind else seed_order(graph.num_nodes)
+    return sample(NeighborLoader(data, [-1] * hops, input_nodes=seeds, batch_size=batch_size))
+
+
+def _with_features(batch: Any, graph: Any, x: Any, w: Any) -> Any:
+    for store, values in _node_stores(batch, graph, x):
+        store.x = rows_at(values, store.node)
+    for store, values in _edge_stores(batch, graph, w):
+        store.w = rows_at(values, store.edge)
+    return batch
 
 
 def per_node(layer: Layer, graph: Any, cell: Cell, x: Any = None, w: Any = None) -> Any:

@@ -11,18 +11,17 @@ from typing import Any, Callable
 from gnnrepro.harness import probes
 from gnnrepro.harness.cell import Cell, Notice, NotRun
 from gnnrepro.harness.compare import Comparisons
+from gnnrepro.harness.in_worker.axes import Axes
 from gnnrepro.harness.in_worker.expectations import Expectation, expectations_of
 from gnnrepro.harness.in_worker.failures import failure_of, traceback_of
 from gnnrepro.harness.in_worker.jobs import Job, load, parse_input, seed_libraries
 from gnnrepro.harness.in_worker.pytest_habits import Interruption, filtered_warnings, obey_marks, skips
+from gnnrepro.harness.loaded_graphs import LoadedGraphs
 from gnnrepro.harness.saved_files import SavedFiles
 from gnnrepro.model import outcomes, results
 from gnnrepro.model.catalogue import Module, read_module
-from gnnrepro.model.cells import AXES
 from gnnrepro.model.reasons import Reason
 from gnnrepro.model.results import Result
-
-_ATTRIBUTE_OF_AXIS = {"device": "device", "precision": "precision", "sampler": "sampled"}
 
 
 class _Unexplained(Exception):
@@ -33,25 +32,14 @@ class _DeviceLost(BaseException):
     """Gets past Hypothesis: every later input would fail too, so shrinking would blame the wrong one."""
 
 
-class _WatchedCell(Cell):
-    """Notes what a test reads, since a test that ignores an axis passes in cells that it never tried."""
-
-    def __init__(self, name: str) -> None:
-        self.read: set[str] = set()
-        super().__init__(name)
-
-    def __getattribute__(self, name: str) -> Any:
-        super().__getattribute__("read").add(name)
-        return super().__getattribute__(name)
-
-
 class Execution:
     def __init__(self, job: Job, announce: Callable[[str], None]) -> None:
         """`announce` hears of each input before it runs, so that a crash cannot take it along."""
         self.job, self.announce = job, announce
         self.module: Module = read_module(Path(job.path))
         self.check = self.module.checks[job.check]
-        self.cell: Any = _WatchedCell(job.cell)
+        self.axes = Axes(job.cell, self.check.cells)
+        self.cell: Any = self.axes.cell
         SavedFiles.folder = job.saved
         self.test: Any = None
         self.expectations: list[Expectation] = []
@@ -159,8 +147,9 @@ class Execution:
         graph = repr(value[0]) if value else ""
         self.announce(graph)
         seed_libraries(self.job.seed)
+        LoadedGraphs.forget()
         try:
-            with Cell(self.job.cell).autocast(), filtered_warnings(self.job.warning_filters):
+            with Cell(self.job.cell).autocast(), filtered_warnings(self.job.warning_filters), self.axes.watching():
                 if self.check.slots:
                     self.test(**dict(zip(self.check.slots, (self.cell, *value))), **self.check.variant.arguments)
                 else:
@@ -186,7 +175,7 @@ class Execution:
     def _judge_failure(self, error: BaseException, graph: str, value: tuple[Any, ...], check: str) -> str:
         failure = failure_of(error)
         for expected in self.expectations:
-            if expected.symptom.matches(failure) and expected.covers(value, check):
+            if expected.symptom.matches(failure) and expected.covers(LoadedGraphs.put_into(value), check):
                 if not self.known or (expected.strict and not self.reproduced):
                     self.known, self.traceback = outcomes.known(failure, expected.report, graph), traceback_of(error)
                     self.error = error
@@ -203,7 +192,6 @@ class Execution:
         raise _Unexplained
 
     def _check_axes_were_used(self) -> None:
-        cells = [cell.settings for cell in self.check.cells]
-        for axis, settings in zip(AXES, zip(*cells)):
-            if len(set(settings)) > 1 and _ATTRIBUTE_OF_AXIS[axis] not in self.cell.read:
-                raise TypeError(f"{self.job.check} ignores the cell's {axis}: use it, or say why not in `only`")
+        fault = self.axes.fault()
+        if fault:
+            raise TypeError(f"{self.job.check} {fault}")
