@@ -139,6 +139,16 @@ def test_the_code_around_a_traceback_counts():
     assert matches(f"with torch.autocast('cpu'):\n{traceback}") == [(report, "likely")]
 
 
+def test_a_break_made_on_purpose_is_found_in_the_users_own_line(command):
+    traceback, report = REPORTED["data_keys_is_a_method"], "data_keys_is_a_method"
+    assert matches(traceback) == [(report, "possible")]
+    assert matches(f"import torch_geometric\n{traceback}") == [(report, "likely")]
+    assert matches(traceback.replace(".keys", ".parameters")) == []
+    _, printed, data = command(traceback, "--stack", "default")
+    assert f"{report} (on purpose)" in printed and "Fix" not in printed and "Upgrade" not in printed
+    assert data["matches"][0]["on_purpose"] and data["matches"][0]["severity"] == "low"
+
+
 def test_a_crash_is_placed_by_its_frames():
     dump = REPORTED["random_walk_seed_out_of_range crash"]
     assert matches(f"{dump}Segmentation fault (core dumped)") == [("random_walk_seed_out_of_range", "likely")]

@@ -139,6 +139,15 @@ def test_the_list_puts_wrong_values_first_and_marks_what_is_not_a_plain_bug(tmp_
     assert "ops_max_infinity (no upstream report found)" in printed
 
 
+def test_breaks_made_on_purpose_are_only_counted(tmp_path, capsys):
+    assert main(["known", "default", "--json", str(tmp_path / "known.json")]) == 0
+    printed, data = capsys.readouterr().out, json.loads((tmp_path / "known.json").read_text())
+    breaks = {each["report"]: (each["on_purpose"], each["severity"]) for each in data["breaks_on_purpose"]}
+    assert breaks["transforms_not_in_place"] == (True, "high")
+    assert not any(each["on_purpose"] for each in data["reports"])
+    assert f"breaks made on purpose ({len(breaks)})" in printed and "transforms_not_in_place" not in printed
+
+
 @pytest.mark.parametrize(
     ("text", "name", "cause"),
     [

@@ -81,7 +81,12 @@ class Module:
     def labelled(self, emulated: bool = False) -> str:
         """The report's name as every output shows it."""
         bug = self.bug
-        flags = {"pitfall": bug and bug.pitfall, "emulated": emulated, "unconfirmed": bug and bug.unconfirmed}
+        flags = {
+            "pitfall": bug and bug.pitfall,
+            "on purpose": bug and bug.on_purpose,
+            "emulated": emulated,
+            "unconfirmed": bug and bug.unconfirmed,
+        }
         labels = ", ".join(label for label, holds in flags.items() if holds)
         return f"{self.report} ({labels})" if labels else self.report
 

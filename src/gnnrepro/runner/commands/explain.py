@@ -119,9 +119,10 @@ def _details(checked: _Checked) -> report_text.Details:
     details = [("Your text", match.seen), ("Why", match.why), ("Cause", match.module.story)]
     details.append(("Affected", report_text.affected(match.symptoms)))
     details.append(("Measured clean on", report_text.releases(bug.clean.items())))
-    details.append(("Fix", bug.fix or ("" if bug.pitfall else "no upstream change is recorded")))
+    details.append(("Fix", bug.fix or ("" if bug.pitfall or bug.on_purpose else "no upstream change is recorded")))
     if prediction and prediction.applies:
-        details += [("Your stack", "is in the affected range"), ("Upgrade", report_text.upgrade_in_words(upgrade))]
+        details.append(("Your stack", "is in the affected range"))
+        details.append(("Upgrade", report_text.upgrade_in_words(upgrade) if upgrade or not bug.on_purpose else ""))
     elif prediction and prediction.doubts:
         details.append(("Your stack", f"it depends on {' and '.join(prediction.doubts)}"))
     elif prediction:

@@ -53,12 +53,20 @@ def main(args: Namespace) -> Exit:
     predictions = [predict(module, versions) for module in modules]
     present = sorted((each for each in predictions if each.applies), key=_worst_first)
     releases = releases_named(modules)
-    listed = [(each, smallest_upgrade(each, versions, releases)) for each in present]
-    undecided = [each for each in predictions if each.applies is None]
+    with_upgrades = [(each, smallest_upgrade(each, versions, releases)) for each in present]
+    listed = [(each, upgrade) for each, upgrade in with_upgrades if not _is_on_purpose(each)]
+    breaks = [(each, upgrade) for each, upgrade in with_upgrades if _is_on_purpose(each)]
+    undecided = [each for each in predictions if each.applies is None and not _is_on_purpose(each)]
     if args.json:
-        write_json(args.json, _as_json(versions, listed, undecided))
-    sys.stdout.write(as_text([*_summary(versions, listed, len(modules)), *_lists(listed), *_doubts(undecided)]))
+        write_json(args.json, _as_json(versions, listed, breaks, undecided))
+    summary = _summary(versions, listed, breaks, len(modules))
+    sys.stdout.write(as_text([*summary, *_lists(listed), *_doubts(undecided)]))
     return Exit.CANNOT_TELL if undecided and not listed else Exit.GOOD
+
+
+def _is_on_purpose(prediction: Prediction) -> bool:
+    assert prediction.module.bug
+    return prediction.module.bug.on_purpose
 
 
 def _worst_first(prediction: Prediction) -> tuple[int, bool, bool]:
@@ -66,12 +74,14 @@ def _worst_first(prediction: Prediction) -> tuple[int, bool, bool]:
     return WORST_FIRST.index(prediction.kind), prediction.cuda_only, prediction.module.bug.pitfall
 
 
-def _summary(versions: Versions, listed: Listed, recorded: int) -> Iterator[Block]:
+def _summary(versions: Versions, listed: Listed, breaks: Listed, recorded: int) -> Iterator[Block]:
     yield f"Stack {versions.name}: {versions}"
     yield from versions.notes
     yield "This is a look-up of versions, not a run. `gnnrepro run` tests the stack itself."
     fixable = sum(1 for _, upgrade in listed if upgrade)
     yield f"{len(listed)} of {recorded} reports apply. By their ranges, an upgrade fixes {fixable}."
+    if breaks:
+        yield f"Not listed: breaks made on purpose ({len(breaks)}). `gnnrepro scan` finds those that your code meets."
     for prediction, _ in listed:
         if prediction.module.bug and (library := prediction.module.bug.breaks_import):
             yield f"Start with {prediction.module.report}: it predicts that {library} does not import."
@@ -107,8 +117,8 @@ def _doubts(undecided: Sequence[Prediction]) -> Iterator[Block]:
         )
 
 
-def _as_json(versions: Versions, listed: Listed, undecided: Sequence[Prediction]) -> dict[str, Any]:
-    reports = [
+def _reports_as_json(listed: Listed) -> list[dict[str, Any]]:
+    return [
         {
             "report": prediction.module.report,
             "kind": prediction.kind,
@@ -118,9 +128,13 @@ def _as_json(versions: Versions, listed: Listed, undecided: Sequence[Prediction]
         }
         for prediction, upgrade in listed
     ]
+
+
+def _as_json(versions: Versions, listed: Listed, breaks: Listed, undecided: Sequence[Prediction]) -> dict[str, Any]:
     return {
         "format": 1,
         "stack": {"name": versions.name, "packages": dict(sorted(versions.exact.items()))},
-        "reports": reports,
+        "reports": _reports_as_json(listed),
+        "breaks_on_purpose": _reports_as_json(breaks),
         "undecided": [{"report": each.module.report, "depends_on": each.doubts} for each in undecided],
     }

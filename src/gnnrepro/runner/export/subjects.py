@@ -99,6 +99,7 @@ def _facts(bug: Bug, symptoms: Sequence[Symptom], cell: str) -> str:
         "Source": bug.source,
         "Link": bug.link,
         "Pitfall": "the library works as designed, and the trap is in its use." * bug.pitfall,
+        "On purpose": "a release changed this by design, and the test holds the old behaviour." * bug.on_purpose,
         "Emulated": " ".join(how for cells, how in bug.emulated.items() if cell_matches(cell, [cells])),
         "Expected on": "; ".join(dict.fromkeys(map(stacks, symptoms))),
         "Unconfirmed": bug.unconfirmed,

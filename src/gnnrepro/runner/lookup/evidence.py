@@ -107,7 +107,9 @@ def _weigh_frames(module: Module, symptom: Symptom, event: Event, says_library: 
         return Evidence(LIKELY, "the message and the frames fit" if event.type else "it crashed in the same call")
     if owners[-1] == OTHER and not in_library:
         return Evidence("", "it comes from another library")
-    if said or (named and "torch" in owners):
+    # What a release changed on purpose often fails in the user's own line, as when a property became a method.
+    in_own_line = bool(module.bug and module.bug.on_purpose) and owners[-1] == USER
+    if said or (named and ("torch" in owners or in_own_line)):
         return Evidence(POSSIBLE, f"it fits, but no frame is in {library}", (library,))
     if event.kind != results.RAISED or (event.whole and through):
         return Evidence("", "it comes from another call")

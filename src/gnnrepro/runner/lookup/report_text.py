@@ -20,6 +20,7 @@ def labels_of(module: Module, prediction: Prediction | None = None) -> list[str]
     on_cpu = [cell for cell in cells if not cell.on_gpu]
     flags = {
         "pitfall": bug.pitfall,
+        "on purpose": bug.on_purpose,
         "no upstream report found": bug.unreported,
         "unconfirmed": bug.unconfirmed,
         "CUDA only, predicted": prediction and prediction.cuda_only,
@@ -80,7 +81,9 @@ def record_as_json(module: Module, symptoms: Iterable[Symptom], upgrade: Upgrade
         "workaround": bug.workaround,
         "source": bug.source,
         "link": bug.link,
+        "severity": bug.stated_or_usual_severity,
         "pitfall": bug.pitfall,
+        "on_purpose": bug.on_purpose,
         "unreported": bug.unreported,
         "unconfirmed": bool(bug.unconfirmed),
     }
