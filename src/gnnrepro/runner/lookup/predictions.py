@@ -100,13 +100,21 @@ def releases_named(modules: Iterable[Module]) -> Releases:
 
 
 def smallest_upgrade(prediction: Prediction, versions: Versions, releases: Releases) -> Upgrade | None:
-    """Of one package. A measured one is preferred, and then one that leaves torch alone."""
+    """Of one package."""
     packages = dict.fromkeys(name for symptom in prediction.symptoms for name in symptom.on if name in versions.exact)
     for cpu_only in (False,) if prediction.cuda_only else (False, True):
         found = [_upgrade_of(package, prediction.module, versions, releases, cpu_only) for package in packages]
-        if upgrades := [upgrade for upgrade in found if upgrade]:
-            return min(upgrades, key=lambda upgrade: (not upgrade.nearest_measured, upgrade.package == "torch"))
+        if upgrade := preferred(found):
+            return upgrade
     return None
+
+
+def preferred(upgrades: Iterable[Upgrade | None]) -> Upgrade | None:
+    """One that ends the bug on every device, then a measured one, and then one that leaves torch alone."""
+    found = filter(None, upgrades)
+    return min(
+        found, key=lambda each: (each.cpu_only, not each.nearest_measured, each.package == "torch"), default=None
+    )
 
 
 def _upgrade_of(package: str, module: Module, versions: Versions, releases: Releases, cpu_only: bool) -> Upgrade | None:

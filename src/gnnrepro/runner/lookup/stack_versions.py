@@ -10,10 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from gnnrepro.model.errors import BadInput, CannotTell
-from gnnrepro.model.packages import FRAMEWORKS, base_version, package_name
+from gnnrepro.model.packages import FRAMEWORKS, package_name
 from gnnrepro.model.results import Run
 from gnnrepro.runner.lookup.pasted import cleaned
-from gnnrepro.runner.lookup.version_lists import from_printout, from_requirements
+from gnnrepro.runner.lookup.project_versions import stated_in
+from gnnrepro.runner.lookup.version_lists import from_lock, from_printout, from_requirements
 from gnnrepro.runner.lookup.versions import Versions
 from gnnrepro.runner.results_files import LIMIT_MB
 from gnnrepro.runner.stacks import conda
@@ -21,9 +22,9 @@ from gnnrepro.runner.stacks.cache import all_built
 from gnnrepro.runner.stacks.contradictions import check_digits
 from gnnrepro.runner.stacks.interpreter import Interpreter, inspect, python_in
 from gnnrepro.runner.stacks.matrix import DEFAULT, Entry, read_matrix
+from gnnrepro.runner.stacks.projects import project_in
 from gnnrepro.runner.stacks.recipe import Recipe
 from gnnrepro.runner.stacks.sources import read_source
-from gnnrepro.runner.stacks.toml_files import read_lock
 from gnnrepro.runner.text_files import MEGABYTE, read_text
 
 STANDARD_INPUT = "-"
@@ -78,6 +79,8 @@ def _read(argument: str, matrix: Path) -> Versions:
     if python := path if is_python else python_in(path) if argument and os.path.isdir(path) else None:
         with suppress(CannotTell):  # The reader of stacks says what is wrong with it.
             return _installed(argument, inspect(python.absolute(), user_site=True).distributions)
+    if argument and _is_unlocked_project(path):
+        return _of_project(path)
     if os.path.isfile(path) and (printout := _printout_in(argument, path)):
         return printout
 
@@ -91,7 +94,7 @@ def _read(argument: str, matrix: Path) -> Versions:
         # An editable project may depend on anything.
         return replace(versions, may_omit=lambda _: True) if content.editable else versions
     assert not isinstance(content, Entry)
-    return _of_project_lock(source.name, content.folder / content.lock)
+    return from_lock(source.name, content.folder / content.lock)
 
 
 def _installed(name: str, found: dict[str, str]) -> Versions:
@@ -140,13 +143,15 @@ def _as_last_built(entry: Entry) -> Versions:
     return replace(versions, notes=("It is solved again each day. These are its versions as last built.",))
 
 
-def _of_project_lock(name: str, path: Path) -> Versions:
-    locked: dict[str, list[str]] = {}
-    for package in read_lock(path)["package"]:
-        if base_version(package.get("version", "")):
-            locked.setdefault(package_name(package["name"]), []).append(package["version"])
-    # A lock may hold one version for each platform or Python.
-    forks = {package: {f"=={base_version(each)}" for each in found} for package, found in locked.items()}
-    exact = {package: locked[package][0] for package, pins in forks.items() if len(pins) == 1}
-    ranges = {package: " || ".join(sorted(pins)) for package, pins in forks.items() if len(pins) > 1}
-    return Versions(name, exact, ranges, notes=(f"All of {path.name} counts, with its extras and groups.",))
+def _is_unlocked_project(path: Path) -> bool:
+    if os.path.isfile(path) and path.name in ("pyproject.toml", "setup.py", "setup.cfg"):
+        return path.name != "pyproject.toml" or not project_in(path.parent)
+    return os.path.isdir(path) and not python_in(path) and not project_in(path)
+
+
+def _of_project(path: Path) -> Versions:
+    stated = stated_in(path)
+    files = dict.fromkeys(stated.origins[name] for name in FRAMEWORKS if name in stated.origins)
+    if not files and stated.warnings:
+        raise BadInput(f"{path}: {stated.warnings[0]}")
+    return replace(stated.versions, notes=(f"The versions are from {', '.join(files)}.", *stated.warnings))

@@ -1,15 +1,17 @@
-"""Versions from text: what `collect_env`, `pip list` and `conda list` print, and lists of requirements."""
+"""Versions from text: what `collect_env`, `pip list` and `conda list` print, lists of requirements, and locks."""
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from urllib.parse import unquote
 
 from packaging.requirements import Requirement
 
-from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, package_name
-from gnnrepro.runner.lookup.versions import Versions
+from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, base_version, package_name
+from gnnrepro.runner.lookup.versions import Versions, any_of
 from gnnrepro.runner.stacks.conda_specs import release_in, versions_in
 from gnnrepro.runner.stacks.contradictions import check_digits
+from gnnrepro.runner.stacks.toml_files import read_lock
 
 _VERSION = r"v?(\d+\.\d[\w.+]*)"
 # `PyTorch version: 2.3.1`, as collect_env and the issue templates of DGL and PyG have it.
@@ -50,6 +52,13 @@ def from_requirements(name: str, conda: Iterable[str], pip: Iterable[str], *, co
         ranges.setdefault("torch", "")
     ranges = {package: allowed for package, allowed in ranges.items() if package not in exact}
     return Versions(name, exact, ranges) if complete else Versions(name, exact, ranges, _comes_unasked)
+
+
+def from_lock(name: str, path: Path) -> Versions:
+    """Of uv, Poetry or PDM. It may hold one version for each platform or Python."""
+    locked = (each for each in read_lock(path)["package"] if base_version(each.get("version", "")))
+    found = any_of(Versions("", {package_name(each["name"]): each["version"]}) for each in locked)
+    return Versions(name, found.exact, found.ranges, notes=(f"All of {path.name} counts, with its extras and groups.",))
 
 
 def _comes_unasked(package: str) -> bool:

@@ -32,10 +32,38 @@ class Versions:
             return _is_within(self.exact[package], alternatives)
         if not self.has(package):
             return self.has(package)
-        asked = self.ranges.get(package, "")
-        allowed = [version for version in _around(f"{asked} {alternatives}") if _is_within(version, asked)]
-        answers = {_is_within(version, alternatives) for version in allowed}
+        answers = {_is_within(version, alternatives) for version in self._samples(package, alternatives)}
         return answers.pop() if len(answers) == 1 else None
+
+    def oldest_within(self, package: str, alternatives: str) -> str:
+        """Of a package without a pin: a version at the start of what both ranges allow, or nothing."""
+        shared = (version for version in self._samples(package, alternatives) if _is_within(version, alternatives))
+        return min(shared, key=Version, default="")
+
+    def _samples(self, package: str, alternatives: str) -> list[str]:
+        asked = self.ranges.get(package, "")
+        return [version for version in _around(f"{asked} {alternatives}") if _is_within(version, asked)]
+
+
+def any_of(alternatives: Iterable[Versions]) -> Versions:
+    """Each package in any version that one of these gives it."""
+    sources = list(alternatives)
+    pins: dict[str, str] = {}
+    allowed: dict[str, set[str]] = {}
+    for source in sources:
+        for package, version in source.exact.items():
+            pins.setdefault(package, version)
+            allowed.setdefault(package, set()).add(f"=={release}" if (release := base_version(version)) else "")
+        for package, text in source.ranges.items():
+            allowed.setdefault(package, set()).add(text)
+    exact = {package: pin for package, pin in pins.items() if allowed[package] == {f"=={base_version(pin)}"}}
+    ranges = {package: "" if "" in texts else " || ".join(sorted(texts)) for package, texts in allowed.items()}
+    return Versions(
+        " or ".join(filter(None, (source.name for source in sources))),
+        exact,
+        {package: text for package, text in ranges.items() if package not in exact},
+        lambda package: any(source.may_omit(package) for source in sources),
+    )
 
 
 def all_hold(answers: Iterable[bool | None]) -> bool | None:

@@ -25,14 +25,17 @@ def read_recipe(path: Path) -> Recipe:
     text = read_typed(path)
     if not text.strip():
         raise BadInput(f"{path}: is empty")
-    check_digits(str(path), f"{text}\n")
-    if path.suffix.lower() in (".yml", ".yaml") or re.search(r"^dependencies:", text, re.MULTILINE):
-        recipe = _environment(yaml_files.parse_yaml(text, path), path)
-    else:
-        recipe = _listing(lines_of(text, path), path)
+    recipe = recipe_in(text, path)
     if not recipe.editable and not any(name_in(line) in FRAMEWORKS for line in (*recipe.conda, *recipe.pip)):
         raise BadInput(f"{path}: names none of torch, dgl and torch-geometric, so there is nothing to test")
     return recipe
+
+
+def recipe_in(text: str, path: Path) -> Recipe:
+    check_digits(str(path), f"{text}\n")
+    if path.suffix.lower() in (".yml", ".yaml") or re.search(r"^dependencies:", text, re.MULTILINE):
+        return _environment(yaml_files.parse_yaml(text, path), path)
+    return _listing(lines_of(text, path), path)
 
 
 def _listing(lines: list[Line], path: Path) -> Recipe:

@@ -1,0 +1,1 @@
+"""A user's project, read and never run."""
