@@ -6,8 +6,9 @@ Node features are named "x" and edge weights "w". Pass tensors of your own as `x
 from __future__ import annotations
 
 import importlib
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 import dgl
 import torch
@@ -96,7 +97,7 @@ def blocks(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> list[Any]:
         seeds, count = seed_order(graph.num_nodes), graph.num_nodes
         x, w = {"_N": x}, {("_N", "_E", "_N"): w}  # DGL's names for the only types.
     batches = (batch for batch in loader(g, seeds, [-1], half_of(count)))  # An old loader's iterator is no iterable.
-    with threads(2):  # From DGL 2.0 the sampler takes its fused path only with several threads: use both paths.
+    with _two_threads():  # From DGL 2.0 the sampler takes its fused path only with several threads: use both paths.
         sampled = [next(batches)]
     found = [batch[-1][0].to(cell.device) for batch in [*sampled, *batches]]
     for block in found:
@@ -106,6 +107,21 @@ def blocks(graph: Any, cell: Cell, x: Any = None, w: Any = None) -> list[Any]:
         for relation in block.canonical_etypes:
             block.edges[relation].data["w"] = rows_at(w[relation], block.edges[relation].data[dgl.EID])
     return found
+
+
+@contextmanager
+def _two_threads() -> Iterator[None]:
+    """By DGL's own switch where it has one. torch's also rebuilds a pool of threads, which is slower than sampling."""
+    if not hasattr(dgl.utils, "get_num_threads"):
+        with threads(2):
+            yield
+        return
+    before = dgl.utils.get_num_threads()
+    dgl.utils.set_num_threads(2)
+    try:
+        yield
+    finally:
+        dgl.utils.set_num_threads(before)
 
 
 def parts(graph: Any, cell: Cell) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import product
 from typing import Any
 
 from hypothesis import strategies as st
@@ -9,8 +10,9 @@ from hypothesis import strategies as st
 from gnnrepro.harness.graphs import Graph, HeteroGraph
 
 # Whole numbers this small have exact sums even in bfloat16, so a wrong value is never a rounding error.
-_ROWS = st.lists(st.integers(-4, 4), min_size=2, max_size=2)
-_WEIGHTS = st.sampled_from([1, 2, 0, -1, 3])
+# A row or an edge is one draw, which takes half the time of a draw for each number. The simplest come first.
+_ROWS = st.sampled_from(list(product([0, 1, -1, 2, -2, 3, -3, 4, -4], repeat=2)))
+_EDGES = st.sampled_from(list(product(range(8), range(8), [1, 2, 0, -1, 3])))
 _AA, _AB, _BB, _BA = _RELATIONS = (("a", "r", "a"), ("a", "s", "b"), ("b", "t", "b"), ("b", "u", "a"))
 
 CORNER_GRAPHS = (
@@ -30,8 +32,7 @@ CORNER_HETERO_GRAPHS = (
 
 def _edges(draw: Any, sources: int, destinations: int, most: int) -> tuple[list[Any], list[float]]:
     # Ends are drawn freely and wrapped, so that Hypothesis can delete a node without breaking the edges.
-    ends = st.integers(0, 7)
-    drawn = draw(st.lists(st.tuples(ends, ends, _WEIGHTS), max_size=most))
+    drawn = draw(st.lists(_EDGES, max_size=most))
     return [(u % sources, v % destinations) for u, v, _ in drawn], [weight for _, _, weight in drawn]
 
 
@@ -45,7 +46,7 @@ def graphs(draw: Any, max_nodes: int = 8, max_edges: int = 16) -> Graph:
 @st.composite
 def hetero_graphs(draw: Any, max_nodes: int = 4, max_edges: int = 6) -> HeteroGraph:
     """Node types `a` and `b`, and two to four relations, any of which may be empty."""
-    x = {kind: draw(st.lists(_ROWS, min_size=1, max_size=max_nodes)) for kind in "ab"}
+    x = {kind: list(map(list, draw(st.lists(_ROWS, min_size=1, max_size=max_nodes)))) for kind in "ab"}
     edges, w = {}, {}
     for relation in _RELATIONS[: draw(st.integers(2, 4))]:
         edges[relation], w[relation] = _edges(draw, len(x[relation[0]]), len(x[relation[2]]), max_edges)

@@ -14,6 +14,7 @@ import time
 from contextlib import suppress
 from typing import IO, Any
 
+from gnnrepro.harness.in_worker.current_input import read_current_input
 from gnnrepro.model.results import Failure
 from gnnrepro.model.suite import PACKAGE
 
@@ -25,7 +26,7 @@ spec = importlib.util.spec_from_file_location("gnnrepro", sys.argv[1])
 sys.modules["gnnrepro"] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(sys.modules["gnnrepro"])
 from gnnrepro.harness.in_worker.main import main
-main()
+main(sys.argv[2])
 """
 
 
@@ -43,6 +44,7 @@ class Worker:
         self._scratch = tempfile.TemporaryDirectory(prefix="gnnrepro-", dir=_folder_with_room_for_sockets())
         self._log_path = os.path.join(self._scratch.name, "output")
         self._log_read = 0
+        self._input_path = os.path.join(self._scratch.name, "input")
         # PyG 2.5.0 writes generated modules into its home, where two workers could meet.
         homes = dict.fromkeys(("HYPOTHESIS_STORAGE_DIRECTORY", "PYG_HOME"), self._scratch.name)
         self.variables = {"DGLBACKEND": "pytorch", **homes, **variables}
@@ -54,15 +56,17 @@ class Worker:
         with suppress(OSError):  # If it has died meanwhile, the wait below says how.
             process.stdin.write(json.dumps(request).encode() + b"\n")
             process.stdin.flush()
-        graph, seconds = "", first_limit
+        count, graph, seconds, since = 0, "", first_limit, time.monotonic()
         while True:
-            line = self._next_line(process, seconds)
-            if not line:
-                raise WorkerLost(self._lose(process, seconds, hung=line is None), graph)
-            reply: dict[str, Any] = json.loads(line)
-            if "running" not in reply:
+            line = self._next_line(process)
+            if line:
+                reply: dict[str, Any] = json.loads(line)
                 return reply
-            graph, seconds = reply["running"], limit
+            current = read_current_input(self._input_path)
+            if current[0] > count:
+                (count, graph), seconds, since = current, limit, time.monotonic()
+            if line is not None or time.monotonic() - since > seconds:
+                raise WorkerLost(self._lose(process, seconds, hung=line is None), graph)
 
     def new_output(self) -> str:
         with open(self._log_path, "a+b") as log:
@@ -94,9 +98,9 @@ class Worker:
     def _start(self) -> subprocess.Popen[bytes]:
         env = {**os.environ, **self.variables, "TMPDIR": self._scratch.name}
         env.setdefault("OMP_WAIT_POLICY", "passive")  # Idle threads would spin on the cores of the other workers.
-        with open(self._log_path, "ab") as log:
+        with open(self._log_path, "ab") as log, open(self._input_path, "wb"):
             self._process = subprocess.Popen(
-                [sys.executable, "-u", "-c", _BOOT, str(PACKAGE / "__init__.py")],
+                [sys.executable, "-u", "-c", _BOOT, str(PACKAGE / "__init__.py"), self._input_path],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log if self._captured else sys.__stdout__,
@@ -107,17 +111,13 @@ class Worker:
         threading.Thread(target=_pump, args=(self._process.stdout, self._lines), daemon=True).start()
         return self._process
 
-    def _next_line(self, process: subprocess.Popen[bytes], seconds: float) -> bytes | None:
-        """Empty if the process has ended, and None if the time is up."""
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
-            ended = process.poll() is not None  # A child of its own may keep the pipe open.
-            try:
-                return self._lines.get(timeout=0.1)
-            except queue.Empty:
-                if ended:
-                    return b""
-        return None
+    def _next_line(self, process: subprocess.Popen[bytes]) -> bytes | None:
+        """Empty if the process has ended, and None if it has said nothing for a moment."""
+        ended = process.poll() is not None  # A child of its own may keep the pipe open.
+        try:
+            return self._lines.get(timeout=0.1)
+        except queue.Empty:
+            return b"" if ended else None
 
     def _lose(self, process: subprocess.Popen[bytes], seconds: float, hung: bool) -> Failure:
         if hung:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Callable, NamedTuple, Sequence
 
@@ -39,10 +40,19 @@ def expectations_of(job: Job, module: Module, test: Any, shared: Sequence[Meets]
         found += [
             Expectation(report, each, when, False, checks) for each in symptoms if each.applies(packages, job.cell)
         ]
-    for report, other in reports.items():
-        symptoms = list(other.bug.symptoms) if other.bug and other.bug.everywhere and report != module.report else []
-        found += [Expectation(report, each, None, False) for each in symptoms if each.applies(packages, job.cell)]
+    found += [expected for expected in _everywhere(job.root, job.cell) if expected.report != module.report]
     for expected in found if module.checks[job.check].generated else ():
         if expected.symptom.kind == results.WRONG_VALUE and not (expected.when or expected.checks):
             raise TypeError(f"{job.check} expects a wrong value, so it needs `when=` to say on which inputs")
     return found
+
+
+@lru_cache(maxsize=None)
+def _everywhere(root: str, cell: str) -> list[Expectation]:
+    return [
+        Expectation(report, symptom, None, False)
+        for report, module in read_reports(Path(root)).items()
+        if module.bug and module.bug.everywhere
+        for symptom in module.bug.symptoms
+        if symptom.applies(probes.installed_packages(), cell)
+    ]

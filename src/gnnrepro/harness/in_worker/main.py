@@ -5,17 +5,20 @@ from __future__ import annotations
 import bdb
 import ctypes
 import faulthandler
+import gc
 import importlib
 import json
 import os
 import signal
 import sys
 import traceback
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 from gnnrepro.harness import probes
+from gnnrepro.harness.in_worker.current_input import CurrentInput
 from gnnrepro.harness.in_worker.execution import Execution
 from gnnrepro.harness.in_worker.failures import failure_of
 from gnnrepro.harness.in_worker.jobs import Job
@@ -48,7 +51,8 @@ def _import(library: str, check_memory: bool) -> dict[str, Any]:
     if not probes.is_installed(library):
         return {"absent": True}
     try:
-        importlib.import_module(module_name(library))
+        with _kept_for_good():
+            importlib.import_module(module_name(library))
         if library == "torch":
             sys.modules["torch"].set_num_threads(1)
             if check_memory and probes.has_api("torch.sparse.check_sparse_tensor_invariants"):
@@ -58,7 +62,18 @@ def _import(library: str, check_memory: bool) -> dict[str, Any]:
         return {"failure": asdict(failure_of(error)), "traceback": traceback.format_exc()}
 
 
-def main() -> None:
+@contextmanager
+def _kept_for_good() -> Iterator[None]:
+    """A library's objects never become garbage, so the collector need not walk them, now or later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def main(inputs_file: str) -> None:
     # The pipes move to descriptors of their own, so that nothing a library prints or reads can corrupt them.
     requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -68,15 +83,12 @@ def main() -> None:
     _forbid_core_dumps()
     _die_with_pytest()
 
-    def send(message: dict[str, Any]) -> None:
-        replies.write(json.dumps(message) + "\n")
-        replies.flush()
-
-    def announce(graph: str) -> None:
-        send({"running": graph})
-
+    current = CurrentInput(inputs_file)
     for line in requests:
-        send(answer(json.loads(line), announce))
+        reply = answer(json.loads(line), current.announce)
+        current.clear()
+        replies.write(json.dumps(reply) + "\n")
+        replies.flush()
     os._exit(0)  # Nothing is left to save, and torch takes a second to unload.
 
 

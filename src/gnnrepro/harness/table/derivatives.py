@@ -41,6 +41,7 @@ class Differences:
     def __init__(self, model: Model, case: Case, centre: Evaluation) -> None:
         self.model, self.case, self.centre = model, case, centre
         self._sides: dict[Any, list[Any]] = {}
+        self._directions: dict[str, Any] = {}
 
     def check_first(self, second_follows: bool) -> bool:
         """Whether the function was smooth enough here to tell."""
@@ -51,7 +52,7 @@ class Differences:
         self._second_follows = True
         again = self.model.evaluate(self.case)
         with unless_refused("the second derivative"):
-            slope = _along(again, again.differentiate(again.terms().sum(), create_graph=True))
+            slope = self._along(again.differentiate(again.terms().sum(), create_graph=True))
             curvature = again.differentiate(slope.sum())
         return self._check("second derivative", curvature, slope.detach(), 1)
 
@@ -68,7 +69,7 @@ class Differences:
 
     def _compare(self, claimed: dict[str, Any], centre: Any, order: int, names: Collection[str]) -> bool | str:
         """True if they agree, False at a kink, and otherwise how they differ."""
-        terms = [(claimed[name] * direction(name, self.centre.values[name])).flatten() for name in names]
+        terms = [(claimed[name] * self._direction(name, self.centre.values[name])).flatten() for name in names]
         joined = torch.cat([torch.zeros(1, dtype=torch.float64), *terms])
         autograd, size, dtype = float(joined.sum()), float(joined.abs().sum()), self.model.dtype
         verdict: bool | str | None = None
@@ -90,18 +91,22 @@ class Differences:
     def _side(self, step: float, names: Collection[str], order: int) -> Any:
         key = (step, *names)
         if len(self._sides.get(key, ())) <= order:
-            moved = self.model.evaluate(self.case, shift=_moved(step, names))
+            moved = self.model.evaluate(self.case, shift=self._moved(step, names))
             self._sides[key] = [moved.terms().detach()]
             if self._second_follows:
-                self._sides[key].append(_along(self.centre, moved.gradients()))
+                self._sides[key].append(self._along(moved.gradients()))
         return self._sides[key][order]
 
+    def _moved(self, step: float, names: Collection[str]) -> Callable[[str, Any], Any]:
+        return lambda name, values: values + step * self._direction(name, values) if name in names else values
 
-def _moved(step: float, names: Collection[str]) -> Callable[[str, Any], Any]:
-    return lambda name, values: values + step * direction(name, values) if name in names else values
+    def _along(self, gradients: dict[str, Any]) -> Any:
+        """The terms of the slope in a second direction."""
+        leaves = self.centre.values.items()
+        terms = [(gradients[name] * self._direction(f"{name}'", values)).flatten() for name, values in leaves]
+        return torch.cat([torch.zeros(1, dtype=torch.float64), *terms])
 
-
-def _along(centre: Evaluation, gradients: dict[str, Any]) -> Any:
-    """The terms of the slope in a second direction."""
-    terms = [(gradients[name] * direction(f"{name}'", values)).flatten() for name, values in centre.values.items()]
-    return torch.cat([torch.zeros(1, dtype=torch.float64), *terms])
+    def _direction(self, name: str, values: Any) -> Any:
+        if name not in self._directions:
+            self._directions[name] = direction(name, values)
+        return self._directions[name]

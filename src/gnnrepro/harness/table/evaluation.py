@@ -91,17 +91,19 @@ class Evaluation:
         self.inputs = {name: leaf for name, leaf in operands.leaves.items() if leaf.requires_grad}
         self.leaves = {**self.inputs, **parameters}
         self.values = {name: leaf.detach().to("cpu", torch.float64) for name, leaf in self.leaves.items()}
+        self._terms: Any = None
         self._gradients: dict[str, Any] | None = None
 
     def terms(self) -> Any:
         """Of the loss. It is curved, so that second derivatives pass through the library's backward."""
-        curvature = 0 if self.operands.case.features == "large" else 0.1
-        found = [torch.zeros(1, dtype=torch.float64)]
-        for place, tensor in enumerate(self.tensors):
-            finite = tensor.isfinite()
-            tensor = tensor if finite.all() else tensor.masked_fill(~finite, 0)
-            found.append(((tensor + curvature * tensor * tensor) * numbers(f"loss{place}", tensor.shape)).flatten())
-        return torch.cat(found)
+        if self._terms is None:
+            curvature = 0 if self.operands.case.features == "large" else 0.1
+            found = [torch.zeros(1, dtype=torch.float64)]
+            for place, tensor in enumerate(self.tensors):
+                tensor = tensor if outputs.is_finite(tensor) else tensor.masked_fill(~tensor.isfinite(), 0)
+                found.append(((tensor + curvature * tensor * tensor) * numbers(f"loss{place}", tensor.shape)).flatten())
+            self._terms = torch.cat(found)
+        return self._terms
 
     def gradients(self) -> dict[str, Any]:
         if self._gradients is None:

@@ -21,7 +21,7 @@ class GraphView:
         self.dtype, self.device = operands.dtype, operands.device
         self.num_nodes, self.num_dst = len(piece.sources), len(piece.destinations)
         self.num_edges, self.num_graphs = len(piece.edges), len(piece.graphs)
-        self.edges, self.sizes = piece.ends, piece.sizes
+        self.edges, self.sizes = list(piece.ends), list(piece.sizes)  # A piece is shared.
         self.is_bipartite = bool(self.case.destinations)
         self.made: dict[Any, Any] = {}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, Sequence
 
 import torch
@@ -54,6 +55,11 @@ def _joined(case: Case, kind: str, pieces: list[Piece], tensors: list[Any]) -> A
     return joined if order == list(range(len(ids))) else joined.index_select(0, torch.tensor(order))
 
 
+def is_finite(tensor: Any) -> bool:
+    """A sum is one operator, where `isfinite` is several."""
+    return math.isfinite(tensor.detach().sum()) or bool(tensor.isfinite().all())
+
+
 def scale_of(tensor: Any) -> float:
     largest = torch.nan_to_num(tensor.detach(), 0, 0, 0).abs().max() if tensor.numel() else 0
     return max(float(largest), _LEAST_SCALE)
@@ -65,7 +71,10 @@ def difference(got: Any, right: Any, tolerance: float, slack: float = 0) -> str:
     if got.shape != right.shape:
         return f"got the shape {list(got.shape)}, and the right one is {list(right.shape)}"
     got, right = got.detach(), right.detach()
-    close = (got - right).abs() <= tolerance * scale_of(right) + slack
+    gaps = (got - right).abs()
+    if not gaps.numel() or float(gaps.max()) <= tolerance * _LEAST_SCALE + slack:  # Within it at any scale.
+        return ""
+    close = gaps <= tolerance * scale_of(right) + slack
     if close.all():
         return ""
     wrong = ~(close | (got == right) | (got.isnan() & right.isnan()))
@@ -88,7 +97,7 @@ def assert_agree(got: dict[str, Any], right: dict[str, Any], tolerance: float, w
 def assert_finite(tensors: dict[str, Any]) -> None:
     for name, tensor in tensors.items():
         Comparisons.made += 1
-        if not tensor.isfinite().all():
+        if not is_finite(tensor):
             raise WrongValueError(f"{name} holds {'NaN' if tensor.isnan().any() else 'an infinity'}, on finite inputs")
 
 

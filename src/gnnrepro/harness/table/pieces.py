@@ -25,6 +25,15 @@ class Piece(NamedTuple):
 
 
 def whole(case: Case, relabel: bool = False, reorder: bool = False) -> list[Piece]:
+    graph = (case.num_nodes, tuple(case.edges), tuple(case.parts), case.copies, case.destinations)
+    return _whole(*graph, relabel, reorder)
+
+
+@lru_cache(maxsize=64)
+def _whole(
+    count: int, pairs: tuple[Edge, ...], parts: tuple[int, ...], copies: int, other: int, relabel: bool, reorder: bool
+) -> list[Piece]:
+    case = Case(count, pairs, parts, copies=copies, destinations=other)
     nodes = [node for part in _nodes_by_graph(case) for node in (shuffled("nodes", part) if relabel else part)]
     edges = [edge for part in _edges_by_graph(case) for edge in (shuffled("edges", part) if reorder else part)]
     others = list(range(case.destinations))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import nullcontext
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Callable, Collection, ContextManager, Iterator
 
 import torch
@@ -23,6 +23,7 @@ from gnnrepro.harness.table.views import View
 # Checks run in float64, and are held to float32, to which the libraries round some terms such as degrees.
 _TOLERANCE = 128 * EPSILON["fp32"]
 _ROUNDINGS = {"fp32": 128, "fp16": 8, "bf16": 8, "amp": 8}
+_MOST_CENTRES = 500
 _NO_FLOAT64 = re.compile(r"\b(Double|double|float64|mixed dtype|must have the same dtype)\b")
 
 
@@ -65,6 +66,7 @@ class Trial:
             return
         if "gradient" not in entry.exempt and self.centre.leaves:
             yield "gradient", self._gradient
+        self._remember_centre()
         steps: dict[str, Callable[[], object]] = {"sampled" if self.cell.sampled else "precision": self._in_the_cell}
         if self.is_main:
             steps.update(unchanged=self._unchanged)
@@ -85,7 +87,7 @@ class Trial:
         return [name for name in found if not (name in formats.WITHOUT_PARALLEL_EDGES and self.case.has_parallel_edges)]
 
     def _value(self) -> None:
-        self.model, self.centre = self.widest(self.cell.device if self.is_main else "cpu")
+        self.model, self.centre = self.widest(self.cell.device) if self.is_main else self._on_the_cpu()
         if not self.is_main or "value" not in self.wanted:
             return
         if not self.entry.reference:
@@ -96,6 +98,17 @@ class Trial:
         with torch.no_grad(), default_dtype(torch.float64):
             right = self.entry.refer(weights.in_float64(self.model.layer) if is_module else None, view)
         self._agree(self.centre.outputs, outputs.named(outputs.as_tensors(right)), "against the reference")
+
+    def _on_the_cpu(self) -> tuple[Model, Evaluation]:
+        return _centres_of(self.entry).get(repr(self.case)) or self.widest("cpu")
+
+    def _remember_centre(self) -> None:
+        """Every cell is held to the same evaluation. One whose backward failed is not kept, so each meets the fault."""
+        assert self.centre
+        centres = _centres_of(self.entry)
+        whole = self.has_gradients or "gradient" in self.entry.exempt or not self.centre.leaves
+        if whole and self.model.device == "cpu" and len(centres) < _MOST_CENTRES:
+            centres[repr(self.case)] = self.model, self.centre
 
     def widest(self, device: str, model_in: Callable[..., Model] = model_of) -> tuple[Model, Evaluation]:
         try:
@@ -159,7 +172,7 @@ class Trial:
         """The cell's device, precision and sampler give what float64 gives on the whole graph, on a CPU."""
         assert self.centre
         cell, case, precision = self.cell, self.case, self.cell.precision
-        model, centre = (self.model, self.centre) if self.model.device == "cpu" else self.widest("cpu")
+        model, centre = (self.model, self.centre) if self.model.device == "cpu" else self._on_the_cpu()
         # A rounding can tip a ReLU, so in reduced precision a gradient has only to be finite.
         parts_of = self._comparable if precision == "fp32" else lambda evaluation: evaluation.outputs
         right = parts_of(centre)
@@ -186,6 +199,11 @@ class Trial:
                     raise WrongValueError(f"{what}, in {name}: {found}")
         if self.has_gradients and precision != "fp32" and not case.is_hub:
             outputs.assert_finite({f"the gradient of {name}": value for name, value in evaluation.gradients().items()})
+
+
+@lru_cache(maxsize=1)  # An entry's cells run one after another.
+def _centres_of(entry: Entry) -> dict[str, tuple[Model, Evaluation]]:
+    return {}
 
 
 def _rounded(epsilon: float, way: int, name: str, values: Any) -> Any:
