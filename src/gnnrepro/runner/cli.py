@@ -15,6 +15,7 @@ from gnnrepro.model.plain_text import printable
 # Each is a module in `commands`, imported only when it is asked for, so that a look-up starts at once.
 COMMANDS = {
     "run": "run the suite on stacks",
+    "scan": "say which recorded bugs your own code meets, and where",
     "gate": "say whether an upgrade is safe",
     "bisect": "find the release that broke or fixed a test",
     "hunt": "search for faults that no report records",

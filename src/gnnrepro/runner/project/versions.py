@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from gnnrepro.model.catalogue import Module, read_reports
-from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, base_version, package_name
+from gnnrepro.model.packages import FRAMEWORKS, LIBRARIES, base_version, describe_ranges, package_name
 from gnnrepro.model.record import Symptom
 from gnnrepro.runner.lookup.predictions import Prediction, Releases, preferred, releases_named, smallest_upgrade
 from gnnrepro.runner.lookup.project_versions import stated_in
@@ -43,6 +43,17 @@ class ProjectVersions:
                 if runs is False or (runs is None and name in symptom.on):
                     answers.append(None)
         return all_hold([*answers, None if symptom.machine else True])
+
+    def affected(self, symptoms: Sequence[Symptom]) -> str:
+        """What is left open of the versions, or of the machine, that show these symptoms."""
+        ways = []
+        for symptom in symptoms:
+            undecided = {name: on for name, on in symptom.on.items() if not self.versions.within(name, on)}
+            parts = [describe_ranges({_shown(name): on for name, on in undecided.items()})]
+            parts += [f"a stack without {name}" for name in symptom.without if self.versions.has(name) is None]
+            parts += [f"a machine that has it, which depends on {symptom.machine}"] * bool(symptom.machine)
+            ways.append(" with ".join(filter(None, parts)))
+        return ", or ".join(dict.fromkeys(filter(None, ways))) or "a stack on which it has not been measured"
 
     def first_clean_release(self, module: Module) -> str:
         """Such as "PyG 2.7.0, measured clean", or nothing. Of a range, the first after its oldest affected version."""

@@ -1,0 +1,130 @@
+"""What the source shows of one use of a library, in the words of a trigger's condition."""
+
+import ast
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from gnnrepro.runner.project import library_index, lookups
+from gnnrepro.runner.project.arguments import default_of, passed
+from gnnrepro.runner.project.evaluation import Evaluator
+from gnnrepro.runner.project.library_index import Signature
+from gnnrepro.runner.project.scopes import Expression, How, Scope, last_name, parameters_of
+from gnnrepro.runner.project.uses import Kind, Use
+from gnnrepro.runner.project.values import (
+    NONE,
+    NOTHING,
+    SOMETHING,
+    UNKNOWN,
+    Call,
+    Container,
+    Foreign,
+    Library,
+    Literal,
+    Member,
+    Vague,
+    Value,
+    Values,
+    just,
+    literal,
+)
+
+Ranking = Callable[[Signature], Any]  # Lower for the signature of the release that the code is meant for.
+
+
+class FactsOfUse:
+    """`later` is a call of the layer that the use makes. `in_sight` turns true once the source itself answers."""
+
+    def __init__(self, use: Use, later: Call | None, ranking: Ranking, evaluator: Evaluator) -> None:
+        self.use, self.later, self.ranking, self.evaluator = use, later, ranking, evaluator
+        self.own = Call(use.at, use.skipped) if use.kind is Kind.CALL else None
+        self.in_sight = self.asked_own = False
+        self.lines: list[Expression] = []  # Of the methods that it was asked about.
+
+    def __call__(self, text: str) -> Values:
+        question, _, argument = text.removesuffix(")").partition("(")
+        if question in ("defines", "accepts"):
+            return self._about_method(question, ast.literal_eval(argument))
+        if question == "uncalled":
+            return self._seen(self.use.kind is Kind.READ and not _is_called_later(self.use.at))
+        subject = argument or question
+        of_call, name = subject.startswith("call."), subject.removeprefix("call.")
+        call = self.later if of_call else self.own
+        self.asked_own |= not of_call
+        if not call:  # A library that calls a layer or a transform uses its result rightly.
+            return NONE if name in ("discarded", "unpacked") else UNKNOWN
+        if name in ("discarded", "unpacked"):
+            return self._about_result(name, call.at)
+        given, default, may_be_absent = self._argument(name, call, of_call)
+        self.in_sight |= bool(given) and (not may_be_absent or not given <= frozenset(Vague))
+        if question == "given":
+            return (literal(True) if given else NOTHING) | (literal(False) if may_be_absent else NOTHING)
+        values = self.evaluator.each(given | (default if may_be_absent else NOTHING), self._plain)
+        return self.evaluator.each(values, _length) if question == "len" else values
+
+    def _seen(self, truth: bool) -> Values:
+        self.in_sight |= truth
+        return literal(truth)
+
+    def _argument(self, name: str, call: Call, of_call: bool) -> tuple[Values, Values, bool]:
+        signatures = sorted(library_index.signatures(self.use.path, of_call), key=self.ranking)
+        having = [each.parameters for each in signatures if name in (p.arg for p in parameters_of(each.parameters))]
+        own = [each.parameters for each in library_index.own_signatures(self.use.path, of_call)]
+        # A base class's parameter comes through **kwargs, so it has no position here.
+        positions = next((each for each in having if any(each is mine for mine in own)), None)
+        parameters = positions or (ast.arguments([], [], None, [], [], None, []) if signatures else None)
+        given, may_be_absent = passed(name, call, parameters, self.evaluator)
+        return given, _default(default_of(name, having[0])) if having else NONE, may_be_absent
+
+    def _plain(self, value: Value) -> Values:
+        """As `conditions` compares it."""
+        if isinstance(value, Container) and not value.is_dict:
+            entries = [self.evaluator.values(entry) for _, entry in value.entries]
+            inside = tuple(next(iter(each)) if len(each) == 1 else Vague.UNKNOWN for each in entries)
+            return just(Literal(tuple if value.is_whole else list, inside))
+        return UNKNOWN if isinstance(value, (Member, Foreign)) else just(value)
+
+    def _about_result(self, question: str, at: Expression) -> Values:
+        targets = at.scope.module.targets
+        if question == "discarded":
+            return self._seen(at.node in targets and targets[at.node] is None)
+        names = getattr(targets.get(at.node), "elts", ())
+        self.in_sight |= bool(names)
+        return UNKNOWN if any(isinstance(each, ast.Starred) for each in names) else literal(len(names))
+
+    def _about_method(self, question: str, name: str) -> Values:
+        kind = self.use.makes if self.use.kind is Kind.SUBCLASS else None
+        classes = lookups.family(kind, self.evaluator) if isinstance(kind, Scope) else []
+        found = next(
+            (each.bindings[name][-1] for each in classes if isinstance(each, Scope) and name in each.bindings), None
+        )
+        self.in_sight = True
+        self.lines += [found.source] if found else []
+        if question == "defines":
+            return literal(True) if found else UNKNOWN if None in classes else literal(False)
+        if not found or found.how is not How.DEFINITION or found.detail.is_class:
+            return NONE
+        parameters = found.detail.node.args
+        return literal(math.inf if parameters.vararg else len(parameters.posonlyargs + parameters.args) - 1)
+
+
+def _length(value: Value) -> Values:
+    if isinstance(value, Literal) and value.kind is not list:
+        return literal(len(value.value)) if value.kind is tuple else NONE
+    return UNKNOWN
+
+
+def _default(node: Any) -> Values:
+    if node is None:  # A required parameter: the call is made elsewhere, or fails.
+        return UNKNOWN
+    if isinstance(node, ast.Attribute):
+        return just(Library(ast.unparse(node), ""))
+    return SOMETHING if (value := ast.literal_eval(node)) is ... else literal(value)
+
+
+def _is_called_later(read: Expression) -> bool:
+    """As in `keys = data.keys`, followed by `keys()` or `callable(keys)`."""
+    target = read.scope.module.targets.get(read.node)
+    calls: Sequence[Any] = [at.node for at in read.scope.module.calls if at.scope is read.scope] if target else []
+    callees = (call.args[0] if last_name(call) == "callable" and call.args else call.func for call in calls)
+    return any(last_name(each) == last_name(target) for each in callees if isinstance(each, ast.Name))

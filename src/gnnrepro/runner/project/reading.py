@@ -1,0 +1,70 @@
+"""A whole project, read: its modules, who calls whom, and every use of a library."""
+
+import ast
+import gc
+from collections import Counter
+from pathlib import Path
+
+from gnnrepro.runner.project.evaluation import Callers, Evaluator
+from gnnrepro.runner.project.files import read_files
+from gnnrepro.runner.project.modules import Modules
+from gnnrepro.runner.project.results import entered
+from gnnrepro.runner.project.scopes import Module, Scope, last_name
+from gnnrepro.runner.project.uses import Uses
+
+_MAKES_A_PACKAGE = ("setup.py", "setup.cfg", "pyproject.toml", "__init__.py")
+
+
+class Reading:
+    def __init__(self, project: Path) -> None:
+        gc.disable()  # Millions of nodes are made and none is freed, so each collection would be in vain.
+        try:
+            self.files = read_files(project)
+            self.sources = self._sources()
+            self.strings = {text for module in self.sources for text in module.strings}
+            self.modules = Modules(self.sources, project.resolve().name)
+            self.callers = self._callers(is_package=any((project / name).exists() for name in _MAKES_A_PACKAGE))
+            self.evaluator = Evaluator(self.modules, self.callers)
+            self.uses = Uses(self.sources, self.evaluator)
+        finally:
+            gc.freeze()
+            gc.enable()
+
+    def _sources(self) -> list[Module]:
+        found = []
+        for file in self.files.sources:
+            try:
+                found.append(Module(file))
+            except RecursionError:
+                self.files.unread.append(f"{file.name} was not read: it is nested too deeply")
+        return found
+
+    def _callers(self, is_package: bool) -> Callers:
+        """Others call a package's functions. A script's function is closed if each mention of it is a known call."""
+        callers, evaluator = Callers(), Evaluator(self.modules, Callers())
+        mentions: Counter[str] = Counter()
+        for module in self.sources:
+            bases = {base.node for kind in module.classes for base in kind.bases}
+            mentions.update(last_name(each.node) for each in (*module.calls, *module.reads) if each.node not in bases)
+            for at in module.calls:
+                for callee in evaluator.values(at.of(at.node.func)):
+                    for function, call in entered(callee, at, evaluator):
+                        callers.of.setdefault(function, []).append(call)
+        named = self.strings | (set() if is_package else self.files.words_in_settings())
+        for function, calls in () if is_package else callers.of.items():
+            name = _public_name(function)
+            if (
+                name
+                and name not in named
+                and mentions[name] == len({c.at.node for c in calls if last_name(c.at.node) == name})
+            ):
+                callers.closed.add(function)
+        return callers
+
+
+def _public_name(function: Scope) -> str:
+    """Nothing where a framework may call it: a method, a lambda, or anything with a decorator."""
+    if isinstance(function.node, ast.Lambda) or not function.outer:
+        return ""
+    named = function.outer if function.node.name == "__init__" else function
+    return "" if named.decorators or (named.outer and named.outer.is_class) else str(getattr(named.node, "name", ""))
