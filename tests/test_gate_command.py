@@ -66,7 +66,13 @@ def test_results_files(suite):
     suite.gnnrepro("run", old, "--results", "part.json", "--", "-k", "steady")
     assert suite.gate("part.json", old).returncode == suite.gate("part.json", "part.json").returncode == 3
     suite.properties("later", "def test_later(cell):\n    assert_equal(1, 1)")
-    assert "different suite" in suite.gate("whole.json", old).verdict["doubts"][0]
+    grown = suite.gate("whole.json", old)
+    assert grown.returncode == 0 and "the baseline's suite lacks, in properties/later.py" in grown.stdout
+    unexplained = suite.venv("unexplained", patch="double = abs")
+    assert suite.gate("whole.json", unexplained).returncode == 1
+    suite.properties("steady", "def test_steady(cell):\n    assert_equal(1, 2)")
+    rewritten = suite.gate("whole.json", old)
+    assert rewritten.returncode == 3 and "gnnrepro run STACK --results" in rewritten.verdict["doubts"][0]
 
 
 def test_a_users_options_never_change_the_suite(suite):

@@ -11,11 +11,10 @@ from gnnrepro.model import results
 from gnnrepro.model.errors import BadInput, CannotTell, Exit
 from gnnrepro.model.files import check_writable, write_json, write_text
 from gnnrepro.model.results import Run
-from gnnrepro.model.suite import suite_hash
 from gnnrepro.runner.commands import options
 from gnnrepro.runner.documents import Block, Heading, as_markdown, as_text
 from gnnrepro.runner.gate import scope, user_tests, verdict_output
-from gnnrepro.runner.gate.changes import changes_between
+from gnnrepro.runner.gate.across_suites import compare
 from gnnrepro.runner.gate.repeats import settle
 from gnnrepro.runner.gate.sides import Side, loads_saved_files
 from gnnrepro.runner.gate.verdict import Verdict, decide, why_incomparable, why_unusable
@@ -113,11 +112,13 @@ def _judge(baseline: Side, candidate: Side, waivers: list[Waiver], today: date, 
         side.run.tests += tests
     if doubts := why_incomparable(baseline.run, candidate.run):
         return Verdict(baseline.run, candidate.run, doubts)
-    settled = settle(changes_between(baseline.run, candidate.run), baseline.replay, candidate.replay)
+    comparison = compare(baseline.run, candidate.run)
+    settled = settle(comparison.changes, baseline.replay, candidate.replay)
     required = args.require == "cuda"
     verdict = decide(
         baseline.run, candidate.run, settled, today=today, waivers=waivers, in_scope=in_scope, require_cuda=required
     )
+    comparison.amend(verdict, in_scope)
     if len(stacks) < len(sides):
         verdict.untested.append("Loading graph files that the baseline saved, which needs two stacks to run")
     return verdict
@@ -126,10 +127,7 @@ def _judge(baseline: Side, candidate: Side, waivers: list[Waiver], today: date, 
 def _doubts_about_files(sides: dict[str, Side]) -> list[str]:
     """A results file that is of no use should say so before the other side has run for minutes."""
     files = {role: side.run for role, side in sides.items() if isinstance(side.source.content, Run)}
-    doubts = [doubt for role, run in files.items() for doubt in why_unusable(role, run)]
-    if not doubts and len(files) == 1 and any(run.suite != suite_hash() for run in files.values()):
-        return [f"The {next(iter(files))}'s results are of a different suite. Run it again with this gnnrepro."]
-    return doubts
+    return [doubt for role, run in files.items() for doubt in why_unusable(role, run)]
 
 
 def _run_user_tests(baseline: Side, candidate: Side) -> tuple[list[results.Result], list[results.Result]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
 from gnnrepro.model.catalogue import read_reports
 from gnnrepro.model.errors import Exit
@@ -10,9 +11,13 @@ from gnnrepro.model.packages import version_differences
 from gnnrepro.model.reasons import Reason
 from gnnrepro.model.results import NOT_RUN, PASSED, Result, Run
 from gnnrepro.runner.gate.changes import Effect
+from gnnrepro.runner.gate.editions import shared_edition
 from gnnrepro.runner.gate.findings import Finding
 from gnnrepro.runner.gate.repeats import Settled
+from gnnrepro.runner.gate.waiver_matches import waivers_of
 from gnnrepro.runner.gate.waivers import Waiver
+
+REFRESH = "Write the results again with this gnnrepro: `gnnrepro run STACK --results FILE`."
 
 
 @dataclass
@@ -27,6 +32,11 @@ class Verdict:
     listed: list[Finding] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     untested: list[str] = field(default_factory=list)  # Beyond what the candidate's results say.
+
+    @cached_property
+    def edition(self) -> int:
+        """Of the suite, as far as it was compared."""
+        return shared_edition(self.baseline, self.candidate)
 
     @property
     def word(self) -> str:
@@ -55,8 +65,10 @@ def why_unusable(role: str, run: Run) -> list[str]:
 def why_incomparable(baseline: Run, candidate: Run) -> list[str]:
     reasons = why_unusable("baseline", baseline) + why_unusable("candidate", candidate)
     ours = [{test.id for test in run.tests if not test.parts.is_users} for run in (baseline, candidate)]
-    if not reasons and (baseline.suite != candidate.suite or ours[0] != ours[1]):
-        return ["The two runs are of different suites. Run both again with this release of gnnrepro."]
+    # A suite only gains tests, so one of two suites has all of the other's.
+    is_grown = baseline.suite.strip() and candidate.suite.strip() and (ours[0] <= ours[1] or ours[1] <= ours[0])
+    if not reasons and (ours[0] != ours[1] if baseline.suite == candidate.suite else not is_grown):
+        return [f"The two runs are of different suites, and neither grew from the other. {REFRESH}"]
     if not reasons and not baseline.suite.strip():
         return ["The results do not say which suite ran. Write them again with `gnnrepro run --results`."]
     return reasons
@@ -73,9 +85,11 @@ def decide(
     require_cuda: bool = False,
 ) -> Verdict:
     verdict = Verdict(baseline, candidate)
-    latest = {waiver.finding: waiver for waiver in sorted(waivers, key=lambda waiver: waiver.expires)}
+    unused = {waiver.finding for waiver in waivers}
     for finding in settled.findings:
-        waiver = latest.pop(finding.id, None) if finding.effect.blocks else None
+        matched = waivers_of(finding, waivers, settled.findings) if finding.effect.blocks else []
+        unused -= {waiver.finding for waiver in matched}
+        waiver = max(matched, key=lambda waiver: waiver.expires, default=None)
         if not finding.effect.blocks:
             verdict.listed.append(finding)
         elif not finding.example.is_broken_import and not in_scope(finding):
@@ -85,10 +99,10 @@ def decide(
         else:
             verdict.blocking.append(finding)
             if waiver:
-                verdict.warnings.append(f"The waiver of {finding.id} expired on {waiver.expires}.")
+                verdict.warnings.append(f"The waiver of {waiver.finding} expired on {waiver.expires}.")
     for finding in settled.flaky:
         (verdict.flaky if in_scope(finding) else verdict.outside_scope).append(finding)
-    verdict.warnings += [f"The waiver of {name} is unused." for name in latest]
+    verdict.warnings += [f"The waiver of {name} is unused." for name in sorted(unused)]
     if baseline.seed != candidate.seed:
         verdict.warnings.append("The runs had different seeds, so the baseline may not have met a failing graph.")
 

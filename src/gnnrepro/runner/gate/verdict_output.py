@@ -75,7 +75,10 @@ def as_json(verdict: Verdict, rerun: RerunLine, today: date) -> dict[str, Any]:
         "verdict": verdict.word,
         "baseline": asdict(verdict.baseline.stack),
         "candidate": asdict(verdict.candidate.stack),
-        "blocking": [entry(item) | {"waiver": waivers.ready_to_paste(item.id, today)} for item in verdict.blocking],
+        "blocking": [
+            entry(item) | {"waiver": waivers.ready_to_paste(item.id, today, verdict.edition)}
+            for item in verdict.blocking
+        ],
         "flaky": list(map(entry, verdict.flaky)),
         "waived": [entry(finding) for finding, _ in verdict.waived],
         "outside_only": list(map(entry, verdict.outside_scope)),
@@ -115,7 +118,7 @@ def _blocking(finding: Finding, verdict: Verdict, rerun: RerunLine, today: date)
     label = "" if finding.repeated else " [unrepeated: a results file cannot be run again]"
     hint = ("To accept it", "paste this into the --waivers file, below its lines `format: 1` and `waivers:`")
     details = (*_details(finding, verdict, rerun), hint)
-    return Item(finding.summary + label, details, waivers.ready_to_paste(finding.id, today))
+    return Item(finding.summary + label, details, waivers.ready_to_paste(finding.id, today, verdict.edition))
 
 
 def _details(finding: Finding, verdict: Verdict, rerun: RerunLine) -> tuple[tuple[str, str], ...]:
