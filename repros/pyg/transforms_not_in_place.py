@@ -40,8 +40,8 @@ def test_reported(cell):
 @given_graphs()
 def test_any_graph(cell, graph):
     data, graph = on_pyg.loaded(graph, cell)
-    T.AddSelfLoops("w")(data)
-    assert_equal(data.num_edges, len(graph.edges) + graph.num_nodes)
+    T.AddSelfLoops()(data)
+    assert_equal(data.edge_index.size(1), len(graph.edges) + graph.num_nodes)
 
 
 def test_workaround(cell):

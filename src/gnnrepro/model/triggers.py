@@ -23,6 +23,7 @@ class Trigger:
     data: str = ""
     beside: Sequence[str] = ()
     label: str = ""
+    on_upgrade: bool = False
 
     def __post_init__(self) -> None:
         if not self.apis or not isinstance(self.beside, (list, tuple)):
