@@ -133,8 +133,19 @@ def per_node_in_torch(layer: Layer, graph: Graph, cell: Cell, x: Any = None, w: 
     """`per_node` for a layer in plain torch: its full cells run on stacks without PyG."""
     if cell.sampled:
         return per_node(layer, graph, cell, x, w)
+    return layer(_in_torch(graph, cell, x, w))
+
+
+def loaded_in_torch(graph: Graph, cell: Cell) -> tuple[Any, Graph]:
+    """The same for `loaded`."""
+    if cell.sampled:
+        return loaded(graph, cell)
+    return _in_torch(graph, cell), graph
+
+
+def _in_torch(graph: Graph, cell: Cell, x: Any = None, w: Any = None) -> Any:
     x, w = features(x, graph.x, cell), features(w, graph.w, cell)
-    return layer(SimpleNamespace(x=x, w=w, edge_index=edge_index(graph, cell.device), num_nodes=graph.num_nodes))
+    return SimpleNamespace(x=x, w=w, edge_index=edge_index(graph, cell.device), num_nodes=graph.num_nodes)
 
 
 def sample(loader: Iterable[Any]) -> list[Any]:
