@@ -8,6 +8,7 @@ import pytest
 
 from gnnrepro.model.catalogue import read_reports
 from gnnrepro.model.packages import module_name
+from gnnrepro.model.triggers import BY_POSITION
 from gnnrepro.runner.project import library_index
 from gnnrepro.runner.project.meetings import meetings
 from gnnrepro.runner.project.reading import Reading
@@ -57,6 +58,7 @@ def test_a_trigger_names_what_the_library_has(module):
     for trigger in module.bug.triggers:
         asked = set(re.findall(r"(?<![\w.])(call\.)?([A-Za-z_]\w*)", re.sub(r"'[^']*'|\"[^\"]*\"", "", trigger.when)))
         asked = {(of_call, name) for of_call, name in asked if name not in {*_ABOUT_THE_USE, *keyword.kwlist}}
+        asked = {(of_call, name) for of_call, name in asked if not BY_POSITION.fullmatch(name)}
         for api in trigger.apis:
             owner = api.rpartition(".")[0]
             assert api.startswith("torch.") or library_index.is_indexed(owner if library_index.is_class(owner) else api)

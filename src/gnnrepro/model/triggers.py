@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from dataclasses import dataclass
 from typing import Sequence
 
@@ -10,6 +11,7 @@ from gnnrepro.model.packages import framework_of
 
 # What a condition can ask about the use itself, and how many arguments each question takes.
 QUESTIONS = {"given": 1, "len": 1, "discarded": 0, "uncalled": 0, "unpacked": 0, "defines": 1, "accepts": 1}
+BY_POSITION = re.compile(r"arg([1-9])")  # `arg3` is the third argument that is passed by position.
 _GRAMMAR = (ast.BoolOp, ast.UnaryOp, ast.Compare, ast.Call, ast.Name, ast.Attribute, ast.List, ast.Tuple)
 _LITERALS = ("Constant", "Num", "Str", "NameConstant")  # By name, since Python 3.7 has the last three for the first.
 

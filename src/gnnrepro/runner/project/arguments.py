@@ -39,6 +39,16 @@ def passed(name: str, call: Call, parameters: ast.arguments | None, evaluator: "
     return found, may_be_absent
 
 
+def at_position(place: int, call: Call, evaluator: "Evaluator") -> tuple[Values, bool]:
+    """The same for a place among the arguments that have no keyword, whichever parameter it fills."""
+    arguments, place = call.at.node.args, place - call.skipped
+    if place < 0:
+        return evaluator.receiver_of(call.at), False
+    if any(isinstance(each, ast.Starred) for each in arguments[: place + 1]):
+        return UNKNOWN, True
+    return (evaluator.values(call.at.of(arguments[place])), False) if place < len(arguments) else (NOTHING, True)
+
+
 def _in_dict(name: str, dicts: Values, evaluator: "Evaluator") -> tuple[Values, bool]:
     found, may_be_absent = NOTHING, not dicts
     for each in dicts:

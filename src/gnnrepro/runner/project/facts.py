@@ -5,8 +5,9 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from gnnrepro.model.triggers import BY_POSITION
 from gnnrepro.runner.project import library_index, lookups
-from gnnrepro.runner.project.arguments import default_of, passed
+from gnnrepro.runner.project.arguments import at_position, default_of, passed
 from gnnrepro.runner.project.evaluation import Evaluator
 from gnnrepro.runner.project.library_index import Signature
 from gnnrepro.runner.project.scopes import Expression, How, Scope, last_name, parameters_of
@@ -35,7 +36,8 @@ Ranking = Callable[[Signature], Any]  # Lower for the signature of the release t
 class FactsOfUse:
     """`later` is a call of the layer that the use makes. `in_sight` turns true once the source itself answers."""
 
-    def __init__(self, use: Use, later: Call | None, ranking: Ranking, evaluator: Evaluator) -> None:
+    def __init__(self, api: str, use: Use, later: Call | None, ranking: Ranking, evaluator: Evaluator) -> None:
+        self.api = api
         self.use, self.later, self.ranking, self.evaluator = use, later, ranking, evaluator
         self.own = Call(use.at, use.skipped) if use.kind is Kind.CALL else None
         self.in_sight = self.asked_own = False
@@ -67,6 +69,11 @@ class FactsOfUse:
         return literal(truth)
 
     def _argument(self, name: str, call: Call, of_call: bool) -> tuple[Values, Values, bool]:
+        if numbered := BY_POSITION.fullmatch(name):
+            # A method's object counts, since `g.add_self_loop()` is `dgl.add_self_loop(g)`. A layer itself does not.
+            has_self = of_call or library_index.is_class(self.use.path)
+            given, may_be_absent = at_position(int(numbered[1]) - 1 + has_self, call, self.evaluator)
+            return given, NONE, may_be_absent
         signatures = sorted(library_index.signatures(self.use.path, of_call), key=self.ranking)
         having = [each.parameters for each in signatures if name in (p.arg for p in parameters_of(each.parameters))]
         own = [each.parameters for each in library_index.own_signatures(self.use.path, of_call)]
@@ -95,17 +102,21 @@ class FactsOfUse:
     def _about_method(self, question: str, name: str) -> Values:
         kind = self.use.makes if self.use.kind is Kind.SUBCLASS else None
         classes = lookups.family(kind, self.evaluator) if isinstance(kind, Scope) else []
-        found = next(
-            (each.bindings[name][-1] for each in classes if isinstance(each, Scope) and name in each.bindings), None
-        )
+        own = (each.bindings.get(name) or each.attributes.get(name) for each in classes if isinstance(each, Scope))
+        found = next((bindings[-1] for bindings in own if bindings), None)
         self.in_sight = True
         self.lines += [found.source] if found else []
         if question == "defines":
-            return literal(True) if found else UNKNOWN if None in classes else literal(False)
+            return literal(True) if found or self._inherits(name) else UNKNOWN if None in classes else literal(False)
         if not found or found.how is not How.DEFINITION or found.detail.is_class:
             return NONE
         parameters = found.detail.node.args
         return literal(math.inf if parameters.vararg else len(parameters.posonlyargs + parameters.args) - 1)
+
+    def _inherits(self, method: str) -> bool:
+        """From a library's class below the trigger's, as a subclass of `InMemoryDataset` does `len`."""
+        below = set(library_index.lineage(self.use.path)) - set(library_index.lineage(self.api))
+        return any(library_index.is_indexed(f"{kind}.{method}") for kind in below)
 
 
 def _length(value: Value) -> Values:

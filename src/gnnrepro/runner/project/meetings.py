@@ -55,7 +55,7 @@ def meetings(bug: Bug, reading: Reading) -> Iterator[Meeting]:
             ranking = _ranking(package_name(api.partition(".")[0]), symptoms_of(trigger, bug), bug.on_purpose)
             for use in reading.uses.of(api):
                 if _is_of_the_right_kind(use, trigger):
-                    yield from _meeting(trigger, use, ranking, reading)
+                    yield from _meeting(trigger, api, use, ranking, reading)
 
 
 def _imports_that_meet(bug: Bug, reading: Reading) -> Iterator[Meeting]:
@@ -89,14 +89,14 @@ def _ranking(package: str, symptoms: Sequence[Symptom], on_purpose: bool) -> Ran
     return rank
 
 
-def _meeting(trigger: Trigger, use: Use, ranking: Ranking, reading: Reading) -> Iterator[Meeting]:
+def _meeting(trigger: Trigger, api: str, use: Use, ranking: Ranking, reading: Reading) -> Iterator[Meeting]:
     asks_later = "call." in trigger.when
     is_whole = use.is_sure and not (trigger.data or trigger.beside) and not is_guarded(use.at)
     is_whole &= use.kind is not Kind.READ or is_class(use.path.rpartition(".")[0])
     later_calls: Sequence[tuple[Call | None, bool]] = reading.uses.later_calls(use) if asks_later else []
     for later, is_sure in later_calls or [(None, True)]:
         best = None
-        for truth, facts, chosen in _in_each_call_chain(trigger.when, use, later, ranking, reading):
+        for truth, facts, chosen in _in_each_call_chain(trigger.when, api, use, later, ranking, reading):
             if truth is not False:
                 at = facts.lines[0] if facts.lines else later.at if later and not facts.asked_own else use.at
                 is_certain = bool(truth) and is_whole and is_sure and not (later and is_guarded(later.at))
@@ -108,12 +108,12 @@ def _meeting(trigger: Trigger, use: Use, ranking: Ranking, reading: Reading) -> 
 
 
 def _in_each_call_chain(
-    condition: str, use: Use, later: Call | None, ranking: Ranking, reading: Reading
+    condition: str, api: str, use: Use, later: Call | None, ranking: Ranking, reading: Reading
 ) -> Iterator[tuple[Truth, FactsOfUse, Mapping[Scope, Call | None]]]:
     """A condition on two parameters has to be met by one caller, and not by two together."""
     chains: list[dict[Scope, Call | None]] = [{}]
     for chosen in chains:
-        facts = FactsOfUse(use, later, ranking, Evaluator(reading.modules, reading.callers, chosen))
+        facts = FactsOfUse(api, use, later, ranking, Evaluator(reading.modules, reading.callers, chosen))
         try:
             yield holds(condition, facts), facts, chosen
         except NeedsCaller as needed:

@@ -182,7 +182,7 @@ class Uses:
             case Instance(kind=str() as owner):
                 self._note_later_call(callee, at, is_sure)
                 yield Use(Kind.CALL, at, Member(owner, "__call__", callee), is_sure, 1)
-            case Instance():
+            case Instance() if not self._has_own_call(callee):
                 for method in lookups.attribute(callee, "forward", self._evaluator):
                     if isinstance(method, Member) and not method.owner.startswith("torch."):
                         yield from self._calls_of(method, at, is_sure)
@@ -190,6 +190,10 @@ class Uses:
                 for method in lookups.attribute(Instance(callee.scope), "__init__", self._evaluator):
                     if isinstance(method, Member):
                         yield Use(Kind.CALL, at, Library(method.owner, ""), is_sure, 1, at)
+
+    def _has_own_call(self, instance: Instance) -> bool:
+        """Then calling it need not reach the library's code."""
+        return any(isinstance(each, Defined) for each in lookups.attribute(instance, "__call__", self._evaluator))
 
     def _note_later_call(self, instance: Instance, at: Expression, is_sure: bool) -> None:
         kinds = lookups.family(instance.kind, self._evaluator) if isinstance(instance.kind, Scope) else []
