@@ -27,7 +27,7 @@ def _find(dotted: str) -> Any:
     return found
 
 
-def _is_followed(thing: Any) -> bool:
+def is_followed(thing: Any) -> bool:
     module = thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", None)
     return str(module).split(".")[0] in _FOLLOWED
 
@@ -48,7 +48,7 @@ def _reachable(starts: list[Any]) -> set[str]:
     seen, pending = {}, list(starts)
     while pending:
         thing = pending.pop()
-        if id(thing) in seen or isinstance(thing, ModuleType) or not _is_followed(thing):
+        if id(thing) in seen or isinstance(thing, ModuleType) or not is_followed(thing):
             continue
         seen[id(thing)] = thing
         if inspect.isclass(thing):
@@ -62,7 +62,7 @@ def _reachable(starts: list[Any]) -> set[str]:
             used = set(_names_in(function.__code__)) if inspect.isfunction(function) else set()
             names |= used
             known = [thing.__globals__.get(name, getattr(function, "__globals__", {}).get(name)) for name in used]
-            owners = [item for item in known if isinstance(item, ModuleType) and _is_followed(item)]
+            owners = [item for item in known if isinstance(item, ModuleType) and is_followed(item)]
             # What a function imports for itself is among its names, and not among its globals.
             owners += [_find(name) for name in used if name.partition(".")[0] in _FOLLOWED]
             pending += [
@@ -73,12 +73,13 @@ def _reachable(starts: list[Any]) -> set[str]:
     return names
 
 
+def reach_of(api: str) -> list[str] | None:
+    start = _find(api)
+    return None if start is None else sorted(_reachable([start, *_members(start)]) | {api.rpartition(".")[2]})
+
+
 def main(apis: list[str]) -> None:
-    reached = {}
-    for api in apis:
-        start = _find(api)
-        if start is not None:
-            reached[api] = sorted(_reachable([start, *_members(start)]) | {api.rpartition(".")[2]})
+    reached = {api: names for api, names in zip(apis, map(reach_of, apis)) if names is not None}
     print()
     print(json.dumps(reached))
 

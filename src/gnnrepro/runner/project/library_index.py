@@ -83,18 +83,15 @@ def member_names(owner: str, member: str) -> tuple[str, ...]:
     return tuple(_names_by_path().get(path, path) for path in paths)
 
 
-def owners_of(member: str) -> list[str]:
-    """The classes that have a method of this name."""
-    return [owner for path in _paths_by_last_name().get(member, ()) if is_class(owner := path.rpartition(".")[0])]
+@cache
+def modules() -> set[str]:
+    parts = (path.split(".") for path in _names_by_path())
+    homes = {".".join(each[:depth]) for each in parts for depth in range(1, len(each))}
+    return {home for home in homes if not is_class(home) and home not in _names_by_path()}
 
 
-def named(last: str) -> set[str]:
-    """All that has this last name."""
-    return {_names_by_path()[path] for path in _paths_by_last_name().get(last, ())}
-
-
-def within(module: str) -> set[str]:
-    return {name for path, name in _names_by_path().items() if path.rpartition(".")[0] == module}
+def paths() -> list[str]:
+    return list(_names_by_path())
 
 
 def signatures(path: str, of_call: bool = False) -> list[Signature]:

@@ -197,6 +197,8 @@ class Module(ast.NodeVisitor):
                 self._bind(node.func.value, How.HOLDS_ALL, node.args[0] if node.args else node, node)
         elif not isinstance(node.func, ast.Name):
             self.visit(node.func)
+        if last_name(node) in ("getattr", "hasattr") and all(isinstance(each, ast.Constant) for each in node.args[1:2]):
+            self.receivers.update(node.args[:1])
         if last_name(node) not in ("super", "callable"):
             self._all([*node.args, *(keyword.value for keyword in node.keywords)])
 

@@ -95,16 +95,17 @@ class Uses:
                 self._by_name.setdefault(name, []).append(use)
 
     def of(self, api: str) -> list[Use]:
-        """A method also matches by its name on an unknown object, in a file that uses its framework."""
-        name = library_index.canonical(api)
+        return [*self._by_name.get(library_index.canonical(api), ()), *self.guessed(api)]
+
+    def guessed(self, api: str) -> list[Use]:
+        """A method or attribute matches by its name on an unknown object, in a file that uses its framework."""
         owner, _, last = api.rpartition(".")
-        guessed = []
-        if library_index.is_class(owner) and last in self.unresolved:
-            thing, found = Member(owner, last, Instance(owner)), self.unresolved[last]
-            guessed = [Use(Kind.CALL, at, thing, False, 1) for at in found.calls]
-            guessed += [Use(Kind.READ, at, thing, False) for at in found.reads]
-        near = [use for use in guessed if framework_of(api) in self.frameworks[use.at.scope.module]]
-        return [*self._by_name.get(name, ()), *near]
+        if last not in self.unresolved or not library_index.is_class(owner):
+            return []
+        thing, found, framework = Member(owner, last, Instance(owner)), self.unresolved[last], framework_of(api)
+        uses = [Use(Kind.CALL, at, thing, False, 1) for at in found.calls]
+        uses += [Use(Kind.READ, at, thing, False) for at in found.reads]
+        return [use for use in uses if framework in self.frameworks[use.at.scope.module]]
 
     def later_calls(self, use: Use) -> list[tuple[Call, bool]]:
         """The calls of the layer or transform that a use makes, and whether each is surely that one's."""

@@ -1,0 +1,68 @@
+"""Which of the suite's tests a project can reach. A false pass is never the price, so in doubt a test runs."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from gnnrepro.model.catalogue import Check, Module
+from gnnrepro.model.packages import framework_of, module_name
+from gnnrepro.runner.gate.scope import Reach
+
+# Whoever uses the framework relies on these: its containers, and the message passing beneath every layer.
+FOUNDATIONS = {
+    "torch-geometric": (
+        *(f"torch_geometric.data.{name}" for name in ("Data", "HeteroData", "Batch")),
+        *(f"torch_geometric.utils.{name}" for name in ("scatter", "segment", "softmax", "spmm", "degree")),
+        "torch_geometric.nn.MessagePassing",
+    ),
+    "dgl": (
+        *(f"dgl.DGLGraph.{name}" for name in ("update_all", "apply_edges", "ndata", "local_scope")),
+        *(f"dgl.{name}" for name in ("graph", "heterograph", "batch", "to_block", "create_block", "function", "ops")),
+    ),
+}
+_ALWAYS_RUN = "saved_files.py"
+
+
+def apis_of(module: Module, check: Check) -> list[str]:
+    return [api.partition("(")[0] for api in (*module.affects, *check.needs)]
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    """`reaches` has the last names that each of the project's library names can call."""
+
+    frameworks: frozenset[str]
+    whole: frozenset[str]
+    namespaces: Sequence[str]
+    reaches: Mapping[str, frozenset[str]]
+    also: frozenset[str] = frozenset()  # Reports and APIs whose tests run in any case.
+
+    def test_ids(self, modules: Iterable[Module]) -> list[str]:
+        return [module.id_of(check, cell) for module, check in self.checks(modules) for cell in check.cells]
+
+    def checks(self, modules: Iterable[Module]) -> Iterator[tuple[Module, Check]]:
+        reaches = [Reach(name, frozenset()) for name in self.namespaces]
+        for framework in self.frameworks:
+            theirs = (names for start, names in self.reaches.items() if framework_of(start) in (framework, "torch"))
+            reaches.append(Reach(f"{module_name(framework)}._", frozenset().union(*theirs)))
+        for module in modules:
+            yield from ((module, check) for check in module.checks.values() if self._runs(module, check, reaches))
+
+    def _runs(self, module: Module, check: Check, reaches: Sequence[Reach]) -> bool:
+        apis = apis_of(module, check)
+        if module.report in self.also or not self.also.isdisjoint(apis):
+            return True
+        if module.path.parent.name == "both":  # Each holds a layer of DGL to its twin, and names only DGL's.
+            return self.frameworks >= set(FOUNDATIONS) and any(reach.concerns("dgl", apis) for reach in reaches)
+        framework = module.framework
+        if framework == "torch":
+            is_operator = not module.bug or module.bug.breaks_import or module.bug.everywhere
+            return bool(is_operator and self.frameworks & set(FOUNDATIONS)) or any(
+                each.concerns("torch", apis) for each in reaches
+            )
+        if framework not in self.frameworks:
+            return False
+        is_basic = module.path.name == _ALWAYS_RUN or (
+            module.bug and (module.bug.breaks_import or module.bug.everywhere)
+        )
+        own = [api for api in apis if framework_of(api) != "torch"] or apis
+        return bool(is_basic or framework in self.whole or any(reach.concerns(framework, own) for reach in reaches))
