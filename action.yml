@@ -4,6 +4,8 @@ inputs:
   stack:
     description: A requirements or conda file, or a folder with a uv or Poetry lock, relative to the repository's top.
     default: "."
+  project:
+    description: The folder of your code, relative to the repository's top. The gate then tests what that code uses, and names its lines.
   tests:
     description: Your own pytest tests, to gate beside the suite.
   waivers:
@@ -33,6 +35,7 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         STACK: ${{ inputs.stack }}
+        PROJECT: ${{ inputs.project }}
         TESTS: ${{ inputs.tests }}
         WAIVERS: ${{ inputs.waivers }}
         ONLY: ${{ inputs.only }}
@@ -42,6 +45,7 @@ runs:
         "$PYTHON" -m venv "$work/tool"
         "$work/tool/bin/python" -m pip install -q "$GITHUB_ACTION_PATH"
         options=(--markdown "$work/verdict.md" ${TESTS:+"--tests=$TESTS"} ${WAIVERS:+"--waivers=$WAIVERS"})
+        options+=(${PROJECT:+"--project=$PROJECT"})
         read -ra apis <<< "${ONLY//[$'\n\r,']/ }"
         for api in "${apis[@]}"; do options+=("--only=$api"); done
         code=0

@@ -12,6 +12,7 @@ from gnnrepro.model.packages import LIBRARIES, module_name
 IMPORT_TESTS = "imports::"
 USER_TESTS = "yours:"
 SAVED_TESTS = "saved:"
+PROJECT_TESTS = "project:"
 IMPORT_TEST_IDS = {library: IMPORT_TESTS + module_name(library) for library in LIBRARIES}
 
 

@@ -15,6 +15,7 @@ from gnnrepro.runner.commands import options
 from gnnrepro.runner.documents import Block, Heading, as_markdown, as_text
 from gnnrepro.runner.gate import scope, user_tests, verdict_output
 from gnnrepro.runner.gate.across_suites import compare
+from gnnrepro.runner.gate.project_part import ProjectPart
 from gnnrepro.runner.gate.repeats import settle
 from gnnrepro.runner.gate.sides import Side, loads_saved_files
 from gnnrepro.runner.gate.verdict import Verdict, decide, why_incomparable, why_unusable
@@ -29,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("baseline", metavar="BASELINE", help=f"{options.STACK_HELP}; or a results file")
     add("candidate", nargs="?", metavar="CANDIDATE", help="the same; by default the baseline, changed by --with")
     options.add_with(parser)
+    add("--project", type=Path, metavar="DIR", help="gate what this code uses, and name its lines")
     add("--tests", type=Path, metavar="PATH", help="gate your own pytest tests too")
     add("--only", action="append", default=[], metavar="API", help="block only on this API and what it calls")
     add("--require", choices=["cuda"], type=str.lower, help="give no pass unless CUDA cells ran on both stacks")
@@ -85,6 +87,10 @@ def _read_sides(args: Namespace) -> tuple[Side, Side]:
         raise BadInput(f"{names[1]}: --with needs a stack to change, and this is a results file")
     if args.tests and any(files):
         raise BadInput("--tests needs two stacks to run in, and a results file is not one")
+    if args.project and any(files):
+        raise BadInput("--project needs two stacks to look its names up in, and a results file is not one")
+    if args.project and not args.project.is_dir():
+        raise BadInput(f"--project {args.project}: no such folder")
     if args.only and all(files):
         raise BadInput("--only needs a stack in which to find what the API calls, and both sides are results files")
     for api in args.only:
@@ -105,6 +111,8 @@ def _judge(baseline: Side, candidate: Side, waivers: list[Waiver], today: date, 
         side.build()
     stacks = [side.stack for side in sides.values() if side.stack]
     in_scope = scope.trace(args.only, stacks).covers if args.only else bool
+    project = ProjectPart(args.project, stacks[0], stacks[1]) if args.project else None
+    baseline.test_ids = candidate.test_ids = project.test_ids if project else None
     theirs = _run_user_tests(baseline, candidate) if args.tests else ([], [])
     baseline.recall_or_run_suite()
     candidate.run_suite()
@@ -114,11 +122,15 @@ def _judge(baseline: Side, candidate: Side, waivers: list[Waiver], today: date, 
         return Verdict(baseline.run, candidate.run, doubts)
     comparison = compare(baseline.run, candidate.run)
     settled = settle(comparison.changes, baseline.replay, candidate.replay)
+    if project:
+        settled.findings = project.locate(settled.findings, baseline.run, candidate.run)
     required = args.require == "cuda"
     verdict = decide(
         baseline.run, candidate.run, settled, today=today, waivers=waivers, in_scope=in_scope, require_cuda=required
     )
     comparison.amend(verdict, in_scope)
+    if project:
+        project.amend(verdict)
     if len(stacks) < len(sides):
         verdict.untested.append("Loading graph files that the baseline saved, which needs two stacks to run")
     return verdict

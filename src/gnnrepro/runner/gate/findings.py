@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module, read_reports
-from gnnrepro.model.ids import IMPORT_TEST_IDS
+from gnnrepro.model.ids import IMPORT_TEST_IDS, PROJECT_TESTS
 from gnnrepro.model.reasons import Reason
 from gnnrepro.model.results import Result
 from gnnrepro.runner.gate.changes import Change, Effect, cause_of
+from gnnrepro.runner.project.files import Place
 from gnnrepro.runner.stacks.recipe import digest_of
 
 
@@ -18,6 +19,9 @@ class Finding:
     cause: str
     changes: list[Change]  # The one that shows the cause best comes first.
     repeated: bool = False
+    places: list[Place] = field(default_factory=list)  # In the user's project.
+    is_met: bool = False  # The user's code certainly meets its report.
+    rerun: str = ""  # For one that no test of the suite shows.
 
     @property
     def effect(self) -> Effect:
@@ -37,6 +41,10 @@ class Finding:
         return read_reports().get(self.example.report) if self.example.outcome == results.KNOWN else None
 
     @property
+    def is_on_purpose(self) -> bool:
+        return bool(self.module and self.module.bug and self.module.bug.on_purpose)
+
+    @property
     def id(self) -> str:
         """Covers the cause and the very tests, so that a waiver can never cover another failure."""
         example = self.example
@@ -53,6 +61,8 @@ class Finding:
             return f"import {example.parts.name} fails: {message}"
         if example.outcome == results.NOT_RUN:
             return f"no longer runs: {message}"
+        if example.id.startswith(PROJECT_TESTS):
+            return message
         if module:
             return f"{self.name}: {module.title}"
         return f"{example.parts.without_cell}: {message}"

@@ -1,7 +1,7 @@
 """Which of the suite's tests a project can reach. A false pass is never the price, so in doubt a test runs."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gnnrepro.model.catalogue import Check, Module
 from gnnrepro.model.packages import framework_of, module_name
@@ -36,6 +36,9 @@ class Narrowing:
     reaches: Mapping[str, frozenset[str]]
     also: frozenset[str] = frozenset()  # Reports and APIs whose tests run in any case.
 
+    def with_reports(self, reports: Iterable[str]) -> "Narrowing":
+        return replace(self, also=self.also.union(reports))
+
     def test_ids(self, modules: Iterable[Module]) -> list[str]:
         return [module.id_of(check, cell) for module, check in self.checks(modules) for cell in check.cells]
 
@@ -49,7 +52,8 @@ class Narrowing:
 
     def _runs(self, module: Module, check: Check, reaches: Sequence[Reach]) -> bool:
         apis = apis_of(module, check)
-        if module.report in self.also or not self.also.isdisjoint(apis):
+        is_used = module.framework in (*self.frameworks, "torch")
+        if is_used and (module.report in self.also or (check.is_entry and not self.also.isdisjoint(apis))):
             return True
         if module.path.parent.name == "both":  # Each holds a layer of DGL to its twin, and names only DGL's.
             return self.frameworks >= set(FOUNDATIONS) and any(reach.concerns("dgl", apis) for reach in reaches)

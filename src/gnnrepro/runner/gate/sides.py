@@ -19,11 +19,17 @@ def loads_saved_files(result: Result) -> bool:
     return result.parts.path.endswith("/saved_files.py")
 
 
+def _cut_to(test_ids: Sequence[str], run: Run) -> Run:
+    wanted = set(test_ids)
+    return replace(run, tests=[test for test in run.tests if test.id in wanted])
+
+
 class Side:
     def __init__(self, source: Source, requirements: Sequence[str], tests: Path | None) -> None:
         self.source, self.requirements, self.tests = source, requirements, tests
         self.saved: Path | None = None  # The folder in which the baseline saves files, for the candidate to load.
         self.stack: Stack | None = None
+        self.test_ids: Sequence[str] | None = None  # All that a project can reach, if the gate has one.
         not_yet = Run(StackInfo(name_of(source, requirements)), [])
         self.run = source.content if isinstance(source.content, Run) else not_yet
 
@@ -32,7 +38,11 @@ class Side:
             self.stack = prepare(self.source, self.requirements)
 
     def run_suite(self) -> None:
-        if self.stack:
+        if self.stack and self.test_ids is not None:
+            progress(f"{self.stack.name}: running the {len(self.test_ids)} tests that the project can reach")
+            run = suite_runs.replay(self.stack, dict.fromkeys(self.test_ids, ""), self._options)
+            self.run = replace(run, selection=[])  # It is all that this gate asks for.
+        elif self.stack:
             progress(f"{self.stack.name}: running the suite")
             self.run = suite_runs.run_suite(self.stack, self._options, quiet=True)
 
@@ -41,10 +51,11 @@ class Side:
             return self.run_suite()
         if earlier := baselines.recall(self.stack, self.saved):
             progress(f"{self.stack.name}: using its run of {earlier.started}")
-            self.run = earlier
+            self.run = earlier if self.test_ids is None else _cut_to(self.test_ids, earlier)
         else:
             self.run_suite()
-            baselines.remember(self.stack, self.run, self.saved)
+            if self.test_ids is None:
+                baselines.remember(self.stack, self.run, self.saved)
 
     @property
     def _options(self) -> list[str]:

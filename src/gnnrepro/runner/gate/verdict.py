@@ -29,9 +29,11 @@ class Verdict:
     flaky: list[Finding] = field(default_factory=list)
     waived: list[tuple[Finding, Waiver]] = field(default_factory=list)
     outside_scope: list[Finding] = field(default_factory=list)
+    on_purpose: list[Finding] = field(default_factory=list)  # Which the user's code is not seen to meet.
     listed: list[Finding] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     untested: list[str] = field(default_factory=list)  # Beyond what the candidate's results say.
+    left_out: int | None = None  # With --project, the tests that it cannot reach.
 
     @cached_property
     def edition(self) -> int:
@@ -92,6 +94,8 @@ def decide(
         waiver = max(matched, key=lambda waiver: waiver.expires, default=None)
         if not finding.effect.blocks:
             verdict.listed.append(finding)
+        elif finding.is_on_purpose and not finding.is_met:
+            verdict.on_purpose.append(finding)
         elif not finding.example.is_broken_import and not in_scope(finding):
             verdict.outside_scope.append(finding)
         elif waiver and waiver.expires >= today:

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from datetime import date
 from typing import Any
 
+from gnnrepro.model.ids import PROJECT_TESTS
 from gnnrepro.model.packages import LIBRARIES, describe_libraries, version_differences
 from gnnrepro.model.results import Result, Run, describe_counts, reasons_not_run, rerun_words
 from gnnrepro.runner.documents import Block, Heading, Item
@@ -13,6 +14,7 @@ from gnnrepro.runner.gate import waivers
 from gnnrepro.runner.gate.changes import Effect
 from gnnrepro.runner.gate.findings import Finding
 from gnnrepro.runner.gate.verdict import Verdict
+from gnnrepro.runner.project.files import describe_places
 
 RerunLine = Callable[[Result], str]
 _HEADLINES = {"pass": "PASS: nothing that was tested got worse.", "block": "BLOCK", "inconclusive": "INCONCLUSIVE"}
@@ -37,6 +39,9 @@ def describe(verdict: Verdict, rerun: RerunLine, today: date) -> Iterator[Block]
             yield Item(", ".join(finding.name for finding in listed))
         else:
             yield from _section(title, [Item(finding.summary) for finding in listed])
+    yield from _section(
+        "Changed on purpose: these block only code that meets them", [Item(f.summary) for f in verdict.on_purpose]
+    )
     yield from _not_tested(verdict.candidate)
     yield from map(Item, verdict.untested)
     waived = [Item(f.summary, (("Waived", f"{w.reason} (until {w.expires})"),)) for f, w in verdict.waived]
@@ -67,7 +72,8 @@ def as_json(verdict: Verdict, rerun: RerunLine, today: date) -> dict[str, Any]:
             "link": bug.link if bug else "",
             "workaround": bug.workaround if bug else "",
             "repeated": finding.repeated,
-            "rerun": rerun(finding.example),
+            "rerun": finding.rerun or rerun(finding.example),
+            **({"places": [place.as_json() for place in finding.places]} if finding.places else {}),
         }
 
     return {
@@ -83,6 +89,8 @@ def as_json(verdict: Verdict, rerun: RerunLine, today: date) -> dict[str, Any]:
         "waived": [entry(finding) for finding, _ in verdict.waived],
         "outside_only": list(map(entry, verdict.outside_scope)),
         **{effect.name.lower(): [entry(item) for item in verdict.listed if item.effect is effect] for effect in TITLES},
+        "on_purpose": list(map(entry, verdict.on_purpose)),
+        **({} if verdict.left_out is None else {"left_out": verdict.left_out}),
         "doubts": verdict.doubts,
         "warnings": verdict.warnings,
         "not_tested": dict(reasons_not_run(verdict.candidate.tests)) | dict.fromkeys(verdict.untested, 1),
@@ -118,19 +126,26 @@ def _blocking(finding: Finding, verdict: Verdict, rerun: RerunLine, today: date)
     label = "" if finding.repeated else " [unrepeated: a results file cannot be run again]"
     hint = ("To accept it", "paste this into the --waivers file, below its lines `format: 1` and `waivers:`")
     details = (*_details(finding, verdict, rerun), hint)
-    return Item(finding.summary + label, details, waivers.ready_to_paste(finding.id, today, verdict.edition))
+    return Item(
+        "".join(f"{place}: " for place in finding.places[:1]) + finding.summary + label,
+        details,
+        waivers.ready_to_paste(finding.id, today, verdict.edition),
+    )
 
 
 def _details(finding: Finding, verdict: Verdict, rerun: RerunLine) -> tuple[tuple[str, str], ...]:
     example, bug = finding.example, finding.module.bug if finding.module else None
     others = len(finding.tests) - 1
     details = {
+        "Also at": describe_places(finding.places[1:]),
         "Versions": version_changes(verdict.baseline, verdict.candidate),
         "Tests": f"{example.id} {finding.effect.value}" + (f"; {others} more with it" if others else ""),
         "Failure": example.message[:400] if bug and not finding.example.is_broken_import else "",
         "Input": "" if example.parts.is_saved else example.graph,
         "Source": (bug.link or bug.source) if bug else "",
         "Workaround": bug.workaround if bug else "",
-        "Run it again": rerun(example),
+        "Run it again": finding.rerun or rerun(example),
     }
+    if example.id.startswith(PROJECT_TESTS):
+        del details["Tests"]
     return tuple((label, value) for label, value in details.items() if value)
