@@ -15,6 +15,7 @@ OUTPUT = "output"
 INPUT_GRADIENT = "input gradient"
 OUTPUT_GRADIENT = "output gradient"
 WEIGHT_GRADIENT = "weight gradient"
+CUT = "cut"  # An output that no longer takes a gradient.
 # What is compared as the script itself goes on.
 RESULT = "result"
 LOSS = "loss"

@@ -6,6 +6,7 @@ Each submodule that the user's code calls is fed the baseline's inputs and gradi
 from __future__ import annotations
 
 import inspect
+import math
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -21,7 +22,7 @@ from gnnrepro.harness.for_the_gate.script.models import classes_of, is_container
 from gnnrepro.harness.for_the_gate.script.places import Places
 from gnnrepro.harness.for_the_gate.script.uses import BUILT_WITH, Uses, as_literal
 from gnnrepro.model import script_runs as kinds
-from gnnrepro.model.script_runs import MOST_BYTES_OF_A_TENSOR, Call
+from gnnrepro.model.script_runs import MOST_BYTES_OF_A_TENSOR, Call, Difference
 
 _GRADIENT_OF = {kinds.INPUT: kinds.INPUT_GRADIENT, kinds.OUTPUT: kinds.OUTPUT_GRADIENT}
 # A layer may call one submodule for each edge, or in each round of a solver.
@@ -94,6 +95,8 @@ class Replay:
     def _tap(self, key: str, kind: str, feed: Feed, field: str, own: Any, fed: Any, needs_gradient: bool) -> Any:
         """A tensor with the values of `fed`, through which the gradient is compared on its way back to `own`."""
         is_linked = is_dense(own) and own.requires_grad and (own.shape, own.dtype) == (fed.shape, fed.dtype)
+        if needs_gradient and kind == kinds.OUTPUT and is_dense(own) and not own.requires_grad:
+            self.ledger.log.differences.append(Difference(key, kinds.CUT, field, math.inf, 0, "takes none", False))
         if not torch.is_grad_enabled() or not (is_linked or (needs_gradient and feed is not Feed.IF_CLOSE)):
             return fed
         if not is_linked:
