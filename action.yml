@@ -8,6 +8,8 @@ inputs:
     description: The folder of your code, relative to the repository's top. The gate then tests what that code uses, and names its lines.
   tests:
     description: Your own pytest tests, to gate beside the suite.
+  script:
+    description: Your training script with its arguments, such as `train.py --hidden 16`. It is run on both stacks.
   waivers:
     description: A waivers file.
   only:
@@ -37,6 +39,7 @@ runs:
         STACK: ${{ inputs.stack }}
         PROJECT: ${{ inputs.project }}
         TESTS: ${{ inputs.tests }}
+        SCRIPT: ${{ inputs.script }}
         WAIVERS: ${{ inputs.waivers }}
         ONLY: ${{ inputs.only }}
       run: |
@@ -46,6 +49,7 @@ runs:
         "$work/tool/bin/python" -m pip install -q "$GITHUB_ACTION_PATH"
         options=(--markdown "$work/verdict.md" ${TESTS:+"--tests=$TESTS"} ${WAIVERS:+"--waivers=$WAIVERS"})
         options+=(${PROJECT:+"--project=$PROJECT"})
+        options+=(${SCRIPT:+"--script=$SCRIPT"})
         read -ra apis <<< "${ONLY//[$'\n\r,']/ }"
         for api in "${apis[@]}"; do options+=("--only=$api"); done
         code=0

@@ -13,6 +13,7 @@ IMPORT_TESTS = "imports::"
 USER_TESTS = "yours:"
 SAVED_TESTS = "saved:"
 PROJECT_TESTS = "project:"
+SCRIPT_TESTS = "script:"
 IMPORT_TEST_IDS = {library: IMPORT_TESTS + module_name(library) for library in LIBRARIES}
 
 

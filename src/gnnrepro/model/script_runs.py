@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 STEPS = 3
+LIBRARIES = ("torch.", "dgl.", "torch_geometric.")
 # Of the recording, and of one tensor in it. A sample is kept of what does not fit.
 MOST_BYTES, MOST_BYTES_OF_A_TENSOR = 2**30, 2**28
 
@@ -83,7 +84,8 @@ class Use(NamedTuple):
     place: str
     arguments: dict[str, Any]  # A value that is no literal is `{"type": name}`.
     is_discarded: bool
-    owner: str  # The full name of the class of `self`.
+    classes: list[str]  # Of `self`.
+    is_in_a_model: bool
 
 
 @dataclass

@@ -20,6 +20,7 @@ from gnnrepro.runner.gate.repeats import settle
 from gnnrepro.runner.gate.sides import Side, loads_saved_files
 from gnnrepro.runner.gate.verdict import Verdict, decide, why_incomparable, why_unusable
 from gnnrepro.runner.gate.waivers import Waiver, read_waivers
+from gnnrepro.runner.script import in_the_gate
 from gnnrepro.runner.stacks.projects import Project
 from gnnrepro.runner.stacks.sources import read_source
 from gnnrepro.runner.stacks.stack import check_requirements
@@ -32,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_with(parser)
     add("--project", type=Path, metavar="DIR", help="gate what this code uses, and name its lines")
     add("--tests", type=Path, metavar="PATH", help="gate your own pytest tests too")
+    in_the_gate.add_arguments(parser)
     add("--only", action="append", default=[], metavar="API", help="block only on this API and what it calls")
     add("--require", choices=["cuda"], type=str.lower, help="give no pass unless CUDA cells ran on both stacks")
     add("--waivers", type=Path, metavar="FILE", help="findings that you have accepted")
@@ -42,6 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> Exit:
     baseline, candidate = _read_sides(args)
+    args.script = in_the_gate.read_arguments(args, [baseline.source, candidate.source])
     waivers = read_waivers(args.waivers) if args.waivers else []
     inputs = [Path(name).resolve() for name in (args.baseline, args.candidate, args.waivers) if name]
     for path in filter(None, (args.json, args.markdown)):
@@ -110,8 +113,9 @@ def _judge(baseline: Side, candidate: Side, waivers: list[Waiver], today: date, 
     for side in sides.values():
         side.build()
     stacks = [side.stack for side in sides.values() if side.stack]
-    in_scope = scope.trace(args.only, stacks).covers if args.only else bool
-    project = ProjectPart(args.project, stacks[0], stacks[1]) if args.project else None
+    script = in_the_gate.run(args, stacks)
+    in_scope = scope.trace(args.only, stacks, script.called).covers if args.only else bool
+    project = ProjectPart(args.project, stacks[0], stacks[1], script.called) if args.project else None
     baseline.test_ids = candidate.test_ids = project.test_ids if project else None
     theirs = _run_user_tests(baseline, candidate) if args.tests else ([], [])
     baseline.recall_or_run_suite()
@@ -124,6 +128,7 @@ def _judge(baseline: Side, candidate: Side, waivers: list[Waiver], today: date, 
     settled = settle(comparison.changes, baseline.replay, candidate.replay)
     if project:
         settled.findings = project.locate(settled.findings, baseline.run, candidate.run)
+    in_the_gate.add_findings(settled, script)
     required = args.require == "cuda"
     verdict = decide(
         baseline.run, candidate.run, settled, today=today, waivers=waivers, in_scope=in_scope, require_cuda=required
@@ -131,6 +136,7 @@ def _judge(baseline: Side, candidate: Side, waivers: list[Waiver], today: date, 
     comparison.amend(verdict, in_scope)
     if project:
         project.amend(verdict)
+    in_the_gate.amend(verdict, script)
     if len(stacks) < len(sides):
         verdict.untested.append("Loading graph files that the baseline saved, which needs two stacks to run")
     return verdict

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module, read_reports
 from gnnrepro.model.ids import IMPORT_TEST_IDS, PROJECT_TESTS
 from gnnrepro.model.reasons import Reason
+from gnnrepro.model.renames import Renaming
 from gnnrepro.model.results import Result
 from gnnrepro.runner.gate.changes import Change, Effect, cause_of
 from gnnrepro.runner.project.files import Place
@@ -22,6 +24,12 @@ class Finding:
     places: list[Place] = field(default_factory=list)  # In the user's project.
     is_met: bool = False  # The user's code certainly meets its report.
     rerun: str = ""  # For one that no test of the suite shows.
+    details: dict[str, str] = field(default_factory=dict)  # More lines for people, by label.
+    fields: dict[str, Any] = field(default_factory=dict)  # More for the JSON.
+
+    def add_mapping(self, renaming: Renaming) -> None:
+        self.details["Verified mapping"] = str(renaming)
+        self.fields["mapping"] = {"renamed": renaming.renamed, "dropped": renaming.dropped}
 
     @property
     def effect(self) -> Effect:

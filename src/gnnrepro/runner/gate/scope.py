@@ -1,13 +1,14 @@
 """`--only API`: which findings concern the APIs that a team uses, and what those call."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import module_of, read_modules, read_reports
 from gnnrepro.model.errors import BadInput
+from gnnrepro.model.ids import SCRIPT_TESTS
 from gnnrepro.model.packages import framework_of
 from gnnrepro.model.results import Result
 from gnnrepro.model.suite import PACKAGE
@@ -56,6 +57,8 @@ class Scope:
     reaches: Sequence[Reach]
 
     def covers(self, finding: Finding) -> bool:
+        if finding.example.id.startswith(SCRIPT_TESTS):
+            return True
         telling = [change.after for change in finding.changes if not change.after.parts.is_import] or [finding.example]
         subjects = (subject for result in telling for subject in _subjects_of(result))
         return any(reach.concerns(*subject) for subject in subjects for reach in self.reaches)
@@ -75,9 +78,11 @@ def _subjects_of(result: Result) -> Iterator[tuple[str, Sequence[str]]]:
         yield "torch", ()
 
 
-def trace(apis: Sequence[str], stacks: Sequence[Stack]) -> Scope:
+def trace(apis: Sequence[str], stacks: Sequence[Stack], ran: Mapping[str, Sequence[object]] | None = None) -> Scope:
+    """`ran` has the full names that a script called, each with the places at which the user's own code did."""
     meanings = {api: _meanings_of(api) for api in apis}
-    asked = sorted({name for names in meanings.values() for name in names})
+    own_calls = [name for name, places in (ran or {}).items() if places]
+    asked = sorted({name for names in (*meanings.values(), own_calls) for name in names})
     called: dict[str, set[str]] = {}
     for stack in stacks:
         command: list[str | Path] = [stack.python, PACKAGE / "harness" / "for_the_gate" / "called_names.py", *asked]
@@ -88,6 +93,8 @@ def trace(apis: Sequence[str], stacks: Sequence[Stack]) -> Scope:
     for api in apis:
         if called.keys().isdisjoint(meanings[api]):
             raise BadInput(f"--only {api}: no such name in torch, DGL or PyG on either stack")
+    for name in ran or ():
+        called.setdefault(name, set()).add(name.rpartition(".")[2].rstrip("_"))
     return Scope([Reach(api, frozenset(names)) for api, names in called.items()])
 
 

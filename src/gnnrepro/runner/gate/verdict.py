@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from typing import Any
 
 from gnnrepro.model.catalogue import read_reports
 from gnnrepro.model.errors import Exit
@@ -34,6 +35,7 @@ class Verdict:
     warnings: list[str] = field(default_factory=list)
     untested: list[str] = field(default_factory=list)  # Beyond what the candidate's results say.
     left_out: int | None = None  # With --project, the tests that it cannot reach.
+    script: dict[str, Any] = field(default_factory=dict)  # What was compared of the user's script, if there is one.
 
     @cached_property
     def edition(self) -> int:

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from datetime import date
 from typing import Any
 
-from gnnrepro.model.ids import PROJECT_TESTS
+from gnnrepro.model.ids import PROJECT_TESTS, SCRIPT_TESTS
 from gnnrepro.model.packages import LIBRARIES, describe_libraries, version_differences
 from gnnrepro.model.results import Result, Run, describe_counts, reasons_not_run, rerun_words
 from gnnrepro.runner.documents import Block, Heading, Item
@@ -26,12 +26,15 @@ TITLES = {
     Effect.RETIRED: "Retired upstream",
 }
 _REASONS_SHOWN = 10
+_SCRIPT = "Script {name}: {outputs} outputs and {gradients} gradients of its modules compared, over {steps} steps"
 
 
 def describe(verdict: Verdict, rerun: RerunLine, today: date) -> Iterator[Block]:
     for role, run in (("Baseline", verdict.baseline), ("Candidate", verdict.candidate)):
         found = f"Python {run.stack.python}, {describe_libraries(run.stack.packages)}; {describe_counts(run.tests)}"
         yield f"{role} {run.stack.name}: {found if run.tests else 'not run'}"
+    if verdict.script:
+        yield _SCRIPT.format(**verdict.script)
     for effect, title in TITLES.items():
         listed = [finding for finding in verdict.listed if finding.effect is effect]
         if listed and effect is Effect.CARRIED:  # Dozens of them, and none is news.
@@ -42,7 +45,7 @@ def describe(verdict: Verdict, rerun: RerunLine, today: date) -> Iterator[Block]
     yield from _section(
         "Changed on purpose: these block only code that meets them", [Item(f.summary) for f in verdict.on_purpose]
     )
-    yield from _not_tested(verdict.candidate)
+    yield from _not_tested(verdict.candidate, bool(verdict.script))
     yield from map(Item, verdict.untested)
     waived = [Item(f.summary, (("Waived", f"{w.reason} (until {w.expires})"),)) for f, w in verdict.waived]
     yield from _section("Waived", waived)
@@ -74,6 +77,7 @@ def as_json(verdict: Verdict, rerun: RerunLine, today: date) -> dict[str, Any]:
             "repeated": finding.repeated,
             "rerun": finding.rerun or rerun(finding.example),
             **({"places": [place.as_json() for place in finding.places]} if finding.places else {}),
+            **finding.fields,
         }
 
     return {
@@ -91,6 +95,7 @@ def as_json(verdict: Verdict, rerun: RerunLine, today: date) -> dict[str, Any]:
         **{effect.name.lower(): [entry(item) for item in verdict.listed if item.effect is effect] for effect in TITLES},
         "on_purpose": list(map(entry, verdict.on_purpose)),
         **({} if verdict.left_out is None else {"left_out": verdict.left_out}),
+        **({"script": verdict.script} if verdict.script else {}),
         "doubts": verdict.doubts,
         "warnings": verdict.warnings,
         "not_tested": dict(reasons_not_run(verdict.candidate.tests)) | dict.fromkeys(verdict.untested, 1),
@@ -111,14 +116,14 @@ def _section(title: str, items: list[Item]) -> list[Block]:
     return [Heading(f"{title} ({len(items)})"), *items] if items else []
 
 
-def _not_tested(run: Run) -> Iterator[Block]:
+def _not_tested(run: Run, has_script: bool) -> Iterator[Block]:
     reasons = reasons_not_run(run.tests)
     yield Heading("Not tested on the candidate")
     shown = reasons.most_common(_REASONS_SHOWN)
     yield from (Item(f"{count} tests: {reason}") for reason, count in shown)
     if rest := reasons.total() - sum(count for _, count in shown):
         yield Item(f"{rest} tests, for other reasons that --json lists")
-    if not any(test.parts.is_users for test in run.tests):
+    if not has_script and not any(test.parts.is_users for test in run.tests):
         yield Item("Your own code, which --tests PATH adds" if run.tests else "Everything")
 
 
@@ -140,12 +145,14 @@ def _details(finding: Finding, verdict: Verdict, rerun: RerunLine) -> tuple[tupl
         "Also at": describe_places(finding.places[1:]),
         "Versions": version_changes(verdict.baseline, verdict.candidate),
         "Tests": f"{example.id} {finding.effect.value}" + (f"; {others} more with it" if others else ""),
-        "Failure": example.message[:400] if bug and not finding.example.is_broken_import else "",
+        "Failure": example.message[:400] if bug and not example.is_broken_import else "",
         "Input": "" if example.parts.is_saved else example.graph,
         "Source": (bug.link or bug.source) if bug else "",
         "Workaround": bug.workaround if bug else "",
         "Run it again": finding.rerun or rerun(example),
     }
-    if example.id.startswith(PROJECT_TESTS):
+    if example.id.startswith((PROJECT_TESTS, SCRIPT_TESTS)):
         del details["Tests"]
-    return tuple((label, value) for label, value in details.items() if value)
+    if example.id.startswith(SCRIPT_TESTS):  # Its summary has it.
+        del details["Failure"]
+    return tuple((label, value) for label, value in (finding.details | details).items() if value)

@@ -168,7 +168,11 @@ class _Judge:
         keys = keys or [key for key, call in self.calls.items() if is_within(call.path, moved.path)]
         compared = [key for key in keys if kinds.OUTPUT in self.log.compared.get(key, ())]
         outputs = [each for key in compared for each in self._differs(key, kinds.OUTPUT)]
-        outputs = [each for each in outputs if each in self.counted and (self.noise.is_real(each) or self.noise.is_chance(each))]
+        outputs = [
+            each
+            for each in outputs
+            if each in self.counted and (self.noise.is_real(each) or self.noise.is_chance(each))
+        ]
         is_verified = moved.loads and bool(compared) and not outputs
         return Divergence(WEIGHTS, [self.calls[key] for key in keys[:1]], outputs, moved=moved, is_verified=is_verified)
 

@@ -13,7 +13,7 @@ from gnnrepro.model.results import Failure, Result
 from gnnrepro.model.script_runs import Call, Difference, Log
 from gnnrepro.runner.gate.changes import Change, cause_of
 from gnnrepro.runner.gate.findings import Finding
-from gnnrepro.runner.script.causes import Cause
+from gnnrepro.runner.script.causes import Cause, places_of
 from gnnrepro.runner.script.divergences import GRADIENT, INPUT, Divergence
 from gnnrepro.runner.stacks.recipe import digest_of
 
@@ -53,16 +53,20 @@ def grouped(divergences: Sequence[Divergence]) -> list[list[Divergence]]:
 def of_divergences(group: Sequence[Divergence], causes: Sequence[Cause]) -> ScriptFinding:
     first = group[0]
     kind = results.RAISED if first.moved else results.WRONG_VALUE
-    failed = [Result(f"{SCRIPT_TESTS}{each.path}::{each.what}", results.FAILED, "", _message(each), kind) for each in group]
+    failed = [
+        Result(f"{SCRIPT_TESTS}{each.path}::{each.what}", results.FAILED, "", _message(each), kind) for each in group
+    ]
     finding = _finding(_cause_of(first), failed, causes)
     call = first.calls[0] if first.calls else None
     finding.details = {
-        "Where": f"{call.place}, in {call.when}" if call and call.place else "",
+        "First seen": call.when if call and not first.moved else "",
         "Also": ", ".join(each.path for each in group[1:]),
         **finding.details,
     }
     finding.fields |= {"submodule": first.path.partition(".")[2], "model": first.path.partition(".")[0]}
-    finding.fields |= {"differs": first.what, "places": _places(call.place if call else "")}
+    finding.fields["differs"] = first.what
+    own_places = places_of([call.place for each in group for call in each.calls[:1]])
+    finding.places = list(dict.fromkeys([*(finding.places if first.what == INPUT else ()), *own_places]))
     if verified := [each.moved for each in group if each.moved and each.is_verified]:
         renamed = {new: old for moved in verified for new, old in moved.renamed.items()}
         finding.add_mapping(Renaming(renamed, [old for moved in verified for old in moved.dropped]))
@@ -76,9 +80,9 @@ def of_failure(name: str, failure: str, causes: Sequence[Cause], advice: str) ->
     failed = Result(f"{SCRIPT_TESTS}{name}::runs", results.FAILED, "", message, kind)
     finding = _finding(cause_of(failed), [failed], causes)
     own = [found for found in re.findall(r'File "(.*)", line (\d+)', failure) if not re.match(r"[/<]|\w:", found[0])]
-    place = ":".join(own[-1]) if own else ""
-    finding.details = {"Where": place, "Binary mismatch": advice, **finding.details}
-    finding.fields |= {"places": _places(place), "traceback": failure[-4000:]}
+    finding.places = places_of([":".join(place) for place in own[-1:]])
+    finding.details["Binary mismatch"] = advice
+    finding.fields["traceback"] = failure[-4000:]
     return finding
 
 
@@ -104,7 +108,9 @@ def left_to_chance(differences: Sequence[Difference], log: Log) -> Iterator[str]
 def _finding(cause: str, failed: Sequence[Result], causes: Sequence[Cause]) -> ScriptFinding:
     sure = next((each for each in causes if not each.condition), None)
     changes = [Change(Result(result.id, results.PASSED), result) for result in failed]
-    finding = ScriptFinding(f"script: {cause}", changes, explained_by=sure.module if sure else None)
+    finding = ScriptFinding(f"script: {cause}", changes, is_met=True)
+    if sure:
+        finding.explained_by, finding.places = sure.module, list(sure.places)
     possible = [] if sure else causes[:3]
     finding.details = {"Report": str(sure or ""), "Perhaps": "; ".join(map(str, possible))}
     finding.fields = {"possible_reports": [each.module.report for each in possible]}
@@ -130,20 +136,23 @@ def _message(found: Divergence) -> str:
         refusal = f"the saved weights of {name} do not load ({found.moved.cause})"
         if found.is_verified:
             return f"{refusal}. Renamed, they load and give the same numbers"
-        return refusal + ". No renaming that was tried gives the same numbers" * bool(found.moved.loads and found.differences)
-    first, call = found.differences[0], found.calls[0]
-    if first.kind == kinds.SOURCE:
-        return f"the input of {name} differs: " + _listed([f"{each.field} {each.words}" for each in found.differences])
+        was_tried = found.moved.loads and found.differences
+        return refusal + ". No renaming that was tried gives the same numbers" * bool(was_tried)
+    first = found.differences[0]
     if found.what == INPUT:
         made = f", as the code of {found.maker} makes it" if found.maker else ""
-        return f"the input of {name} differs{made}: " + _listed([f"{_field(each, call)} {each.words}" for each in found.differences])
+        fields = [f"{_field(each, found.calls[0])} {each.words}" for each in found.differences]
+        return f"the input of {name} differs{made}: {_listed(fields)}"
     if first.kind == kinds.LOSS:
         return f"the models' outputs are the same, and the loss {first.words}"
     if first.kind == kinds.LOSS_GRADIENT:
-        return f"the loss is the same, and its gradient for {first.field if name == 'loss' else f'the output of {name}'} {first.words}"
+        leaf = first.field if name == "loss" else f"the output of {name}"
+        return f"the loss is the same, and its gradient for {leaf} {first.words}"
     if found.what == GRADIENT:
-        return f"{name} gives the same output and another gradient: " + _listed([f"that of {_leaf(each, found)} {each.words}" for each in found.differences])
-    return f"from the same weights and inputs, {' '.join(filter(None, ['the output', first.field]))} of {name} {first.words}"
+        leaves = [f"that of {_leaf(each, found)} {each.words}" for each in found.differences]
+        return f"{name} gives the same output and another gradient: {_listed(leaves)}"
+    output = f"output {first.field}" if first.field else "the output"
+    return f"from the same weights and inputs, {output} of {name} {first.words}"
 
 
 def _leaf(found: Difference, at: Divergence) -> str:
@@ -155,14 +164,11 @@ def _leaf(found: Difference, at: Divergence) -> str:
 def _field(found: Difference, call: Call) -> str:
     """`#1.x` is the field `x` of the second argument."""
     names = list(call.called_with)
-    return re.sub(r"^#(\d+)", lambda at: names[int(at[1])] if int(at[1]) < len(names) else f"argument {at[1]}", found.field)
+    return re.sub(
+        r"^#(\d+)", lambda at: names[int(at[1])] if int(at[1]) < len(names) else f"argument {at[1]}", found.field
+    )
 
 
 def _listed(parts: Sequence[str], between: str = "; ") -> str:
     rest = len(parts) - _FIELDS_SHOWN
     return between.join([*parts[:_FIELDS_SHOWN], *([f"and {rest} more"] if rest > 0 else [])])
-
-
-def _places(place: str) -> list[dict[str, object]]:
-    file, _, line = place.rpartition(":")
-    return [{"file": file, "line": int(line)}] if line.isdigit() else []

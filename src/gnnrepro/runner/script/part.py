@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from gnnrepro.model import script_runs as kinds
 from gnnrepro.model.errors import CannotTell
@@ -14,6 +13,7 @@ from gnnrepro.model.packages import package_name
 from gnnrepro.model.script_runs import Job, Log
 from gnnrepro.runner.gate.findings import Finding
 from gnnrepro.runner.processes import last_words, progress
+from gnnrepro.runner.project.files import Place
 from gnnrepro.runner.script import causes, findings
 from gnnrepro.runner.script.command import Script
 from gnnrepro.runner.script.divergences import INPUT, Judgement, judge
@@ -29,11 +29,6 @@ _TIMES_THE_BASELINE, _GRACE = 10, 60
 _GRADIENTS = {kinds.INPUT_GRADIENT, kinds.OUTPUT_GRADIENT, kinds.WEIGHT_GRADIENT}
 
 
-class Place(NamedTuple):
-    file: str  # From the project's folder.
-    line: int
-
-
 @dataclass
 class ScriptPart:
     findings: list[Finding] = field(default_factory=list)
@@ -41,9 +36,10 @@ class ScriptPart:
     doubts: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     untested: list[str] = field(default_factory=list)
-    compared: dict[str, int] = field(default_factory=dict)
+    compared: dict[str, str | int] = field(default_factory=dict)
     # The full names of what ran on either side, where each is defined. Only the user's own calls have places.
     called: dict[str, list[Place]] = field(default_factory=dict)
+    met: dict[str, list[Place]] = field(default_factory=dict)  # The breaks made on purpose that it meets, by report.
 
 
 def check_script(script: Script, baseline: Stack, candidate: Stack, seconds: float = SECONDS) -> ScriptPart:
@@ -90,8 +86,14 @@ class _Comparison:
         recorded = self._run(self.baseline)
         if recorded.failure:
             hint = " A longer --script-timeout gives it more." * recorded.failure.startswith("no answer")
-            words = last_words(f"{self.printed[-2000:]}\n{recorded.failure}", 8) if self.printed or "\n" in recorded.failure else ""
-            raise CannotTell(f"{name} fails on the baseline: {findings.last_error(recorded.failure)}.{hint}\n{words}".strip())
+            words = (
+                last_words(f"{self.printed[-2000:]}\n{recorded.failure}", 8)
+                if self.printed or "\n" in recorded.failure
+                else ""
+            )
+            raise CannotTell(
+                f"{name} fails on the baseline: {findings.last_error(recorded.failure)}.{hint}\n{words}".strip()
+            )
         if not any(kinds.OUTPUT in compared for compared in recorded.compared.values()):
             why = "; ".join(recorded.untested) or "it called no torch module in its own process"
             raise CannotTell(f"No output of {name} could be compared: {why}.")
@@ -139,16 +141,22 @@ class _Comparison:
         if any(others) and any(each.what == INPUT and not each.differences[0].floor for each in judged.divergences):
             judged = with_another_control()
         if failure := next((control.failure for control in controls if control.failure), ""):
-            self.part.doubts.append(f"{self.script.name} did not run again on the baseline: {findings.last_error(failure)}")
+            self.part.doubts.append(
+                f"{self.script.name} did not run again on the baseline: {findings.last_error(failure)}"
+            )
             return
         self.part.untested += findings.left_to_chance(judged.by_chance, replayed)
         self._take_out(judged, replayed)
         if not judged.divergences:
             return
         again = replayed if replayed.failure else self._run(self.candidate, replays=True)
-        repeated = {(each.path, each.what) for each in judge(recorded, again, Noise(again, controls, any(others))).divergences}
+        repeated = {
+            (each.path, each.what) for each in judge(recorded, again, Noise(again, controls, any(others))).divergences
+        }
         for group in findings.grouped(judged.divergences):
-            finding = findings.of_divergences(group, causes.of_divergence(group[0], replayed, self.before, self.after))
+            finding = findings.of_divergences(
+                group, causes.of_divergence(group[0], [recorded, replayed], self.before, self.after)
+            )
             finding.repeated = any((each.path, each.what) in repeated for each in group)
             (self.part.findings if finding.repeated else self.part.flaky).append(finding)
 
@@ -162,15 +170,21 @@ class _Comparison:
         part, name = self.part, self.script.name
         outputs = [key for key, compared in replayed.compared.items() if kinds.OUTPUT in compared]
         gradients = [key for key, compared in replayed.compared.items() if _GRADIENTS & set(compared)]
-        part.compared = {"steps": replayed.steps, "outputs": len(outputs), "gradients": len(gradients)}
+        part.compared = {"name": name, "steps": replayed.steps, "outputs": len(outputs), "gradients": len(gradients)}
         part.untested += [*recorded.untested, *replayed.untested]
         if replayed.failure:
             return
         if not outputs:
             part.doubts.append(f"No output of {name} was compared.")
         elif replayed.steps < recorded.steps:
-            part.doubts.append(f"{name} made {recorded.steps} steps on the baseline, and {replayed.steps} on the candidate.")
-        missed = [call.path for key, call in recorded.calls.items() if key not in replayed.calls and call.classes and not call.is_inner]
+            part.doubts.append(
+                f"{name} made {recorded.steps} steps on the baseline, and {replayed.steps} on the candidate."
+            )
+        missed = [
+            call.path
+            for key, call in recorded.calls.items()
+            if key not in replayed.calls and call.classes and not call.is_inner
+        ]
         if missed:
             part.untested.append(f"Calls that only the baseline made, of {', '.join(list(dict.fromkeys(missed))[:5])}")
 
@@ -179,9 +193,10 @@ class _Comparison:
             for name in filter(None, log.reached):
                 self.part.called.setdefault(name, [])
             for use in log.uses:
-                file, _, line = use.place.rpartition(":")
-                places = self.part.called.setdefault(use.name, [])
-                places += {Place(file, int(line))} - set(places) if line.isdigit() else []
+                name = use.name.removesuffix(".__call__")
+                known = self.part.called.get(name, [])
+                self.part.called[name] = sorted({*known, *causes.places_of([use.place])})
+        self.part.met = causes.breaks_met(logs, self.before, self.after)
 
 
 def _packages_of(stack: Stack) -> dict[str, str]:

@@ -81,7 +81,9 @@ def _mirror_folders(view: View, folders: Sequence[Path]) -> list[tuple[int, Path
                 pending.append((entry, _entries(entry)))
             elif entry != real and any(real.is_relative_to(folder) for folder in folders):
                 view.of(entry).symlink_to(view.of(real))
-            elif _is_worth_entering(entry, real, seen) and len(inside := _entries(entry)) <= min(room, _MOST_IN_A_FOLDER):
+            elif _is_worth_entering(entry, real, seen) and len(inside := _entries(entry)) <= min(
+                room, _MOST_IN_A_FOLDER
+            ):
                 view.of(entry).mkdir()
                 seen[real] = entry
                 room -= len(inside) + 1
@@ -93,7 +95,7 @@ def _mirror_folders(view: View, folders: Sequence[Path]) -> list[tuple[int, Path
 
 def _is_worth_entering(entry: Path, real: Path, seen: dict[Path, Path]) -> bool:
     is_environment = any(os.path.exists(entry / mark) for mark in ("pyvenv.cfg", "conda-meta"))
-    is_loop = real in seen or entry.is_relative_to(real) and entry != real
+    is_loop = real in seen or (entry.is_relative_to(real) and entry != real)
     return os.path.isdir(entry) and entry.name not in _NOT_THE_PROJECTS and not is_environment and not is_loop
 
 

@@ -1,4 +1,4 @@
-"""Tensors as plain bytes in one file, and how far two of them differ. NumPy is not used, since an upgrade may break it."""
+"""Tensors as plain bytes in one file, and how far two of them differ. Without NumPy, which an upgrade may break."""
 
 from __future__ import annotations
 
@@ -104,7 +104,9 @@ def gap_between(kept: Kept, saved: Any, tensor: Any) -> Gap:
         at = int(errors.argmax())
         worst = max(worst, (float(errors[at]), float(before[at]), float(after[at])), key=lambda found: found[0])
     error, was, is_now = worst
-    is_reordering = error > FLOORS["float32"] and _is_reordering(old.double(), new.double(), typical * FLOORS["float32"])
+    is_reordering = error > FLOORS["float32"] and _is_reordering(
+        old.double(), new.double(), typical * FLOORS["float32"]
+    )
     return Gap(error, f"has {is_now:.6g} where it had {was:.6g}", is_reordering)
 
 

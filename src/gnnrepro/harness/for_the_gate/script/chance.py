@@ -1,6 +1,6 @@
 """Seeding both sides alike, and finding out where chance may differ between them all the same.
 
-A run is cut into stretches, each seeded by its name, so that a layer that draws more weights does not move the next shuffle.
+A run is cut into stretches, each seeded by its name, so a layer that draws more weights moves no later shuffle.
 """
 
 from __future__ import annotations
@@ -111,7 +111,11 @@ class Chance:
             return (values * 64).round()
 
         return {
-            EVERY: lambda: [random.sample(range(99), 9), numpy and numpy.permutation(9), torch and torch.rand(9).tolist()],
+            EVERY: lambda: [
+                random.sample(range(99), 9),
+                numpy and numpy.permutation(9),
+                torch and torch.rand(9).tolist(),
+            ],
             "default_rng": lambda: (lambda made: [made.normal(), made.choice(99, 9, False)])(numpy.default_rng(1)),
             "rand": on_each(lambda ones: torch.rand(len(ones), device=ones.device) + ones.uniform_()),
             "randn": on_each(lambda ones: rounded(torch.randn(len(ones), device=ones.device) + ones.normal_())),
@@ -121,7 +125,9 @@ class Chance:
                 list(torch.utils.data.DataLoader(range(20), 20, shuffle=True, collate_fn=list)),
             ],
             "bernoulli": on_each(lambda ones: torch.bernoulli(ones / 2) + 2 * ones.bernoulli_(0.5)),
-            "multinomial": on_each(lambda ones: torch.cat([torch.multinomial(ones, 5, again) for again in (False, True)])),
+            "multinomial": on_each(
+                lambda ones: torch.cat([torch.multinomial(ones, 5, again) for again in (False, True)])
+            ),
             "dropout": on_each(lambda ones: torch.nn.functional.dropout(ones, 0.5, True)),
         }
 

@@ -42,7 +42,9 @@ def open_up(value: Any) -> Opened | None:
         return _sparse_matrix(value)
     if "numpy.ndarray" in classes:
         is_numeric = value.dtype.name in ("bool", "uint8", "int32", "int64", "float32", "float64")
-        return Opened({"array": torch.from_numpy(value.copy())}, lambda new: new["array"].numpy()) if is_numeric else None
+        return (
+            Opened({"array": torch.from_numpy(value.copy())}, lambda new: new["array"].numpy()) if is_numeric else None
+        )
     if isinstance(value, (list, tuple)):
         return _sequence(value) if len(value) <= _LONGEST_LIST else None
     if isinstance(value, dict):
@@ -120,10 +122,16 @@ def _graph(graph: Any) -> Opened:
     edges = {relation: f"{_label(relation)}." * has_types for relation in graph.canonical_etypes}
 
     def frames_of(g: Any) -> dict[str, Any]:
-        found = {f"{at}{'' if side else 'n'}data.": getattr(g, f"{side}nodes")[name].data for (side, name), at in nodes.items()}
+        found = {
+            f"{at}{'' if side else 'n'}data.": getattr(g, f"{side}nodes")[name].data
+            for (side, name), at in nodes.items()
+        }
         return {**found, **{f"{at}edata.": g.edges[relation].data for relation, at in edges.items()}}
 
-    structure = {f"{at}nodes": getattr(graph, f"number_of_{side}{'_' * bool(side)}nodes")(name) for (side, name), at in nodes.items()}
+    structure = {
+        f"{at}nodes": getattr(graph, f"number_of_{side}{'_' * bool(side)}nodes")(name)
+        for (side, name), at in nodes.items()
+    }
     structure.update({f"{at}edges": torch.stack(graph.edges(etype=relation)) for relation, at in edges.items()})
     if not graph.is_block and graph.batch_size > 1:
         structure.update({f"{at}batch_num_nodes": graph.batch_num_nodes(name) for (_, name), at in nodes.items()})

@@ -1,4 +1,4 @@
-"""Dropout without chance. It scales where it would drop, so a change in its rate, or in where it applies, still shows."""
+"""Dropout without chance. It scales where it would drop, so a change in its rate or its place still shows."""
 
 from __future__ import annotations
 
@@ -32,7 +32,9 @@ class _Kernels:
 def steady_dropout(modules: Iterable[Any] = ()) -> Iterator[None]:
     """Only for a while, since TorchScript compiles what it finds in that table."""
     # These drop within compiled code in some releases.
-    fused = [(each, each.dropout) for each in modules if isinstance(each, (torch.nn.RNNBase, torch.nn.MultiheadAttention))]
+    fused = [
+        (each, each.dropout) for each in modules if isinstance(each, (torch.nn.RNNBase, torch.nn.MultiheadAttention))
+    ]
     real = torch.nn.functional._VF
     torch.nn.functional._VF = _Kernels(real)
     for module, _ in fused:

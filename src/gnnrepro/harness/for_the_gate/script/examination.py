@@ -1,4 +1,4 @@
-"""What happens when the script calls a model: weights are shared, the call is replayed, and then it is made for real."""
+"""What happens when the script calls a model: weights are shared, the call is replayed, and then made for real."""
 
 from __future__ import annotations
 
@@ -150,7 +150,9 @@ class Examiner:
             dtypes.add("bfloat16")
         if on_gpu and torch.backends.cuda.matmul.allow_tf32:  # It has float16's digits.
             dtypes.add("float16")
-        self.ledger.floor = max([self.ledger.floor, *(arrays.FLOORS[dtype] for dtype in _PRECISIONS if dtype in dtypes)])
+        self.ledger.floor = max(
+            [self.ledger.floor, *(arrays.FLOORS[dtype] for dtype in _PRECISIONS if dtype in dtypes)]
+        )
         if tensors and (on_gpu or precision != "fp32"):
             self.log.cell = f"{'cuda' if on_gpu else 'cpu'}-{precision}-{self.log.cell.rpartition('-')[2]}"
 

@@ -1,6 +1,6 @@
 """A script that stays in a stack, and starts one run for each job file that is named on its standard input.
 
-Imports are most of what a short run costs. So where a fork is safe, it first imports the modules named in its arguments.
+Imports are most of what a short run costs. So where a fork is safe, it first imports the modules in its arguments.
 """
 
 from __future__ import annotations

@@ -91,7 +91,9 @@ class _Walk:
         if opened is None:
             return None, value
         taps = taps and (opened.is_plain or self.feed is Feed.COPY)
-        found = {label: self.enter(part, _joined(field, label), depth + 1, taps) for label, part in opened.parts.items()}
+        found = {
+            label: self.enter(part, _joined(field, label), depth + 1, taps) for label, part in opened.parts.items()
+        }
         entries = {label: entry for label, (entry, _) in found.items() if entry}
         return {"parts": entries}, self._remade(value, opened, {label: new for label, (_, new) in found.items()})
 

@@ -39,7 +39,11 @@ class Models:
         owners = {id(weight): (module, name) for module in self.live() for name, weight in module._parameters.items()}
         found = [owners.get(id(weight)) for weight in weights]
         homes = dict.fromkeys(self.home_of(owner[0]).model for owner in found if owner)
-        names = {id(weight): f"{self.home_of(model).name}.{name}" for model in homes for name, weight in model.named_parameters()}
+        names = {
+            id(weight): f"{self.home_of(model).name}.{name}"
+            for model in homes
+            for name, weight in model.named_parameters()
+        }
         return [names.get(id(weight), "") for weight in weights]
 
     def live(self) -> list[Any]:

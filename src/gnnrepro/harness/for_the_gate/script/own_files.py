@@ -1,4 +1,4 @@
-"""Copy on write. What is large is only linked into the view, so the link is replaced before anything is written there."""
+"""Copy on write. What is large is only linked into the view, so the link is replaced before a write."""
 
 from __future__ import annotations
 
@@ -50,7 +50,9 @@ class OwnFiles:
     def guard_writer(self, module: Any, names: str) -> None:
         for dotted in names.split():
             cls, _, name = dotted.rpartition(".")
-            self._announce(getattr(module, cls, None) if cls else module, name, "open" if name == "__init__" else "save")
+            self._announce(
+                getattr(module, cls, None) if cls else module, name, "open" if name == "__init__" else "save"
+            )
 
     def _announce(self, owner: Any, name: str, event: str) -> None:
         real = getattr(owner, name, None)

@@ -30,8 +30,17 @@ _CALLS_OF_A_SUBMODULE = 64
 
 
 class Replay:
-    def __init__(self, key: str, when: str, ledger: Ledger, places: Places, uses: Uses, call: Callable[..., Any]) -> None:
-        self.key, self.when, self.ledger, self.places, self.uses, self.plain_call = key, when, ledger, places, uses, call
+    def __init__(
+        self, key: str, when: str, ledger: Ledger, places: Places, uses: Uses, call: Callable[..., Any]
+    ) -> None:
+        self.key, self.when, self.ledger, self.places, self.uses, self.plain_call = (
+            key,
+            when,
+            ledger,
+            places,
+            uses,
+            call,
+        )
         self.paths: dict[int, str] = {}
         self.open: list[tuple[str, Any]] = []
         self.counts: Counter[str] = Counter()
@@ -40,7 +49,9 @@ class Replay:
         self.awaited: list[Any] = []  # Tensors that had a gradient on the baseline.
         self.is_backward = False
 
-    def forward(self, module: Any, path: str, args: Sequence[Any], kwargs: Mapping[str, Any], caller: FrameType) -> None:
+    def forward(
+        self, module: Any, path: str, args: Sequence[Any], kwargs: Mapping[str, Any], caller: FrameType
+    ) -> None:
         self.paths = {id(part): f"{path}.{name}".rstrip(".") for name, part in module.named_modules()}
         self.call(module, args, kwargs, caller)
 
@@ -66,7 +77,9 @@ class Replay:
             return self._hold(key, kinds.OUTPUT, output, feed)
 
     def backward(self, module: Any, path: str) -> None:
-        weights = {name: weight for name, weight in module.named_parameters() if is_dense(weight) and weight.requires_grad}
+        weights = {
+            name: weight for name, weight in module.named_parameters() if is_dense(weight) and weight.requires_grad
+        }
         if not self.ends:
             return
         seeds = [*map(_cotangent, self.ends), *map(torch.zeros_like, self.awaited)]
@@ -85,7 +98,9 @@ class Replay:
         arguments = _arguments_of(module, args, kwargs)
         self.uses.note_layer(module, caller, arguments)
         built_with = vars(module).get(BUILT_WITH, {})
-        call = Call(path, classes_of(module), parent, is_inner, self.places.of(caller), self.when, built_with, arguments)
+        call = Call(
+            path, classes_of(module), parent, is_inner, self.places.of(caller), self.when, built_with, arguments
+        )
         self.ledger.log.calls[key] = call
         return call
 

@@ -73,7 +73,7 @@ class _Run:
         self.finish(failure)
 
     def finish(self, failure: str = "") -> NoReturn:
-        """No `finally` or `atexit` of the script's runs after this, so it saves no model that has hardly been trained."""
+        """No `finally` or `atexit` of the script's runs after this, so it saves no half-trained model."""
         try:
             self.uses.stop()
             if os.getpid() == self.process:

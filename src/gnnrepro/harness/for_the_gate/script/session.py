@@ -31,7 +31,9 @@ _MOST_EXAMINED, _MOST_LOADERS = 200, 12
 
 
 class Session:
-    def __init__(self, job: Job, log: Log, places: Places, chance: Chance, uses: Uses, stop: Callable[[], None]) -> None:
+    def __init__(
+        self, job: Job, log: Log, places: Places, chance: Chance, uses: Uses, stop: Callable[[], None]
+    ) -> None:
         self.log, self.places, self.chance, self.uses, self.stop = log, places, chance, uses, stop
         self.ledger, self.models, self.process = Ledger(job, log), Models(), os.getpid()
         self.plain_call = torch.nn.Module.__call__
@@ -93,7 +95,7 @@ class Session:
                 return self.plain_call(module, *args, **kwargs)
 
     def _key_of(self, module: Any, path: str) -> str:
-        """Nothing for a call that is not examined. A step may call a model several times, as on two views of a graph."""
+        """Nothing for a call that is not examined. A step may call a model several times, as on two graphs."""
         if any(cls.__module__.startswith("torchmetrics") for cls in type(module).__mro__):
             return ""
         mode = f"{path} {'train' if module.training else 'eval'}{'' if torch.is_grad_enabled() else ' no_grad'}"

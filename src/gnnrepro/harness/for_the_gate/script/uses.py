@@ -12,11 +12,19 @@ from typing import Any, Iterator, Mapping, NamedTuple
 
 from gnnrepro.harness.for_the_gate.script.chance import Chance
 from gnnrepro.harness.for_the_gate.script.places import Places
-from gnnrepro.model.script_runs import UNSEEN, Log, Use
+from gnnrepro.model.script_runs import LIBRARIES, UNSEEN, Log, Use
 
 # The attribute in which a layer keeps its constructor's arguments, so that a deep copy has them too.
 BUILT_WITH = "_gnnrepro_built_with"
-_ON_GRAPHS = ("dgl", "torch_geometric", "torch_sparse", "torch_scatter", "torch_cluster", "torch_spline_conv", "pyg_lib")
+_ON_GRAPHS = (
+    "dgl",
+    "torch_geometric",
+    "torch_sparse",
+    "torch_scatter",
+    "torch_cluster",
+    "torch_spline_conv",
+    "pyg_lib",
+)
 # Watching slows plain Python severalfold, so a long loop is watched only at its start.
 _EVENTS_AT_A_STRETCH = 1_000_000
 _TORCH_DRAWS = {
@@ -67,9 +75,13 @@ class Uses:
     def note_layer(self, layer: Any, caller: FrameType, arguments: Mapping[str, Any]) -> None:
         """The profiler sees only torch's own code between the user's line and `forward`."""
         name = full_name(type(layer))
-        is_users = self.places.name_of(caller.f_code.co_filename)
-        if is_users and name.partition(".")[0] in (*_ON_GRAPHS, "torch") and self._is_new(name, caller):
-            self.log.uses.append(Use(name, self.places.of(caller), dict(arguments), _discards(caller), name))
+        if self.places.name_of(caller.f_code.co_filename) and name.startswith(LIBRARIES) and self._is_new(name, caller):
+            self._note(f"{name}.__call__", caller, dict(arguments), layer)
+
+    def _note(self, name: str, caller: FrameType, arguments: dict[str, Any], made: Any = None) -> None:
+        classes = [] if made is None else [full_name(cls) for cls in type(made).__mro__[:-1]]
+        is_in_a_model = self.chance.stretch.startswith("call")
+        self.log.uses.append(Use(name, self.places.of(caller), arguments, _discards(caller), classes, is_in_a_model))
 
     def _heard(self, frame: FrameType, event: str, function: Any) -> None:
         self.left -= 1
@@ -99,7 +111,9 @@ class Uses:
         on_graphs = package in _ON_GRAPHS
         # A dataset's `shuffle` is a bare `randperm` in every release.
         draws = on_graphs and code.co_name != "shuffle" and any(map(_DRAWS.fullmatch, code.co_names))
-        self.functions[code] = _Function(package if draws or (is_named and (on_graphs or package == "torch")) else "", draws)
+        self.functions[code] = _Function(
+            package if draws or (is_named and (on_graphs or package == "torch")) else "", draws
+        )
         if on_graphs and is_named:
             self.log.reached.append(_name_of(frame))
         return self.functions[code]
@@ -122,8 +136,9 @@ class Uses:
                 name = owner + ".__call__" * (code.co_name == "__call__")
             elif code.co_name == "__init__":
                 name = name.rpartition(".")[0]
-            if name and not code.co_name.startswith("<"):
-                self.log.uses.append(Use(name, self.places.of(caller), _arguments_of(frame), _discards(caller), owner))
+            is_plumbing = library == "torch" and "._" in name  # Such as `Module.__getattr__`.
+            if name and not is_plumbing and not code.co_name.startswith("<"):
+                self._note(name, caller, _arguments_of(frame), made)
 
     def _note_compiled(self, frame: FrameType, function: Any) -> None:
         torch, name = self.chance.torch, function.__name__
@@ -132,7 +147,7 @@ class Uses:
         homes = (torch, torch.nn.functional, torch.sparse, getattr(torch, "linalg", None))
         found = [home.__name__ for home in homes if home and vars(home).get(name) is function]
         for home in ["torch.Tensor"] if issubclass(type(function.__self__), torch.Tensor) else found[:1]:
-            self.log.uses.append(Use(f"{home}.{name}", self.places.of(frame), {}, _discards(frame), ""))
+            self._note(f"{home}.{name}", frame, {})
 
     def _is_new(self, callee: object, caller: FrameType) -> bool:
         key, count = (callee, caller.f_code, caller.f_lasti), len(self.seen)
@@ -167,7 +182,9 @@ def _name_of(frame: FrameType) -> str:
             return f"{full_name(cls)}.{code.co_name}"
     if code.co_name in frame.f_globals:
         return f"{module}.{code.co_name}"
-    owners = [cls for cls in list(frame.f_globals.values()) if issubclass(type(cls), type) and code.co_name in vars(cls)]
+    owners = [
+        cls for cls in list(frame.f_globals.values()) if issubclass(type(cls), type) and code.co_name in vars(cls)
+    ]
     return next((f"{full_name(cls)}.{code.co_name}" for cls in owners if cls.__module__ == module), "")
 
 

@@ -67,7 +67,10 @@ class Weights:
         return own if is_dense(own) and arrays.gap_between(kept, saved, own).error < 1e-6 else None
 
     def _load_renamed(self, home: Home, state: Any, own: Any) -> None:
-        old, new = ({name: getattr(each[name], "shape", ()) for name in each if not is_lazy(each[name])} for each in (state, own))
+        old, new = (
+            {name: getattr(each[name], "shape", ()) for name in each if not is_lazy(each[name])}
+            for each in (state, own)
+        )
         changed = [name for name in {**old, **new} if old.get(name) != new.get(name)]
         layers = dict(_layer_of(home.model, name) for name in changed)
         mended: Any = OrderedDict((name, value if name in changed else state[name]) for name, value in own.items())
@@ -79,7 +82,9 @@ class Weights:
             guesses = self.guesses.setdefault(path, renames.guesses(was, now))
             renamed, dropped = guesses[0] if guesses else ({}, [])
             mended.update({name: state[source] for name, source in renamed.items()})
-            self.moved[path] = Moved(path, classes_of(layer), renames.why_not_loaded(was, now), renamed, dropped, bool(guesses))
+            self.moved[path] = Moved(
+                path, classes_of(layer), renames.why_not_loaded(was, now), renamed, dropped, bool(guesses)
+            )
         refusal = _load(home.model, mended)
         if refusal or not layers:
             self.guesses[home.name] = []
@@ -99,7 +104,7 @@ def _load(model: Any, state: Any) -> str:
 
 @contextmanager
 def _unversioned(model: Any) -> Iterator[None]:
-    """Autograd refuses a weight that was written to since an earlier call of this step. It misses writes to an alias."""
+    """Autograd refuses a weight that was written to since an earlier call. It misses writes to an alias."""
     held = [
         (table, name, value)
         for module in model.modules()
@@ -122,8 +127,12 @@ def _layer_of(model: Any, key: str) -> tuple[str, Any]:
     """The first layer of a graph library on the way to this weight, or else the module that holds it."""
     module, path = model, []
     for name in key.split(".")[:-1]:
-        homes = [cls.__module__ for cls in type(module).__mro__ if cls.__module__.startswith(("dgl.", "torch_geometric."))]
-        is_layer = homes and not is_container(module) and not any(part in homes[0] for part in (".models.", "module_dict"))
+        homes = [
+            cls.__module__ for cls in type(module).__mro__ if cls.__module__.startswith(("dgl.", "torch_geometric."))
+        ]
+        is_layer = (
+            homes and not is_container(module) and not any(part in homes[0] for part in (".models.", "module_dict"))
+        )
         if is_layer or module._modules.get(name) is None:
             break
         module = module._modules[name]
