@@ -18,7 +18,8 @@ ROOT = Path(__file__).parents[1]
 
 
 def clone(folder: Path, copies: int) -> None:
-    shutil.copytree(ROOT / "src", folder / "src")
+    for name in ("src", "fixtures"):
+        shutil.copytree(ROOT / name, folder / name)
     for name in ("conftest.py", "pytest.ini", "matrix.yaml"):
         shutil.copy(ROOT / name, folder)
     (folder / "properties").mkdir()

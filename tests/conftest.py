@@ -74,7 +74,8 @@ class Checkout:
     def __init__(self, scratch):
         self.scratch = scratch
         self.root = scratch / "a checkout"
-        shutil.copytree(ROOT / "src", self.root / "src")
+        for name in ("src", "fixtures"):
+            shutil.copytree(ROOT / name, self.root / name)
         for name in ("conftest.py", "pytest.ini", "matrix.yaml"):
             shutil.copy(ROOT / name, self.root)
         for name in ("repros", "properties"):  # pytest 7.0 wants each of its `testpaths` to exist.

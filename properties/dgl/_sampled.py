@@ -4,23 +4,10 @@ import dgl
 import torch
 from hypothesis import strategies as st
 
-from gnnrepro.harness import Graph, HeteroGraph, assert_equal, given_inputs, on_dgl, strategies, threads
+from gnnrepro.harness import HeteroGraph, assert_equal, given_inputs, named_graph, on_dgl, strategies, threads
 
 ONLY = ("_N", "_E", "_N")  # DGL's names for the only types.
-WHEEL = Graph(
-    6,
-    [(1, 0), (2, 0), (3, 0), (4, 0), (2, 1), (3, 1), (5, 1), (0, 2), (1, 0), (4, 4), (5, 3)],
-    w=[1, 0, 2] * 3 + [0, 1],
-)
-TYPED = HeteroGraph(
-    {"a": 4, "b": 3},
-    {
-        ("a", "r", "a"): [(1, 0), (2, 0), (3, 0), (0, 3)],
-        ("a", "s", "b"): [(3, 2), (0, 2), (1, 2), (0, 0)],
-        ("b", "u", "a"): [(2, 0), (1, 0), (0, 0), (1, 2)],
-    },
-    w={("a", "r", "a"): [1, 0, 2, 1], ("a", "s", "b"): [0, 0, 1, 1], ("b", "u", "a"): [1, 1, 3, 0]},
-)
+WHEEL, TYPED = named_graph("a wheel"), named_graph("a wheel with types")
 
 
 def given_any_graphs(where=bool):

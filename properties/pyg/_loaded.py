@@ -2,12 +2,10 @@
 
 import torch
 
-from gnnrepro.harness import Graph, HeteroGraph, NotRun, assert_equal, on_pyg
+from gnnrepro.harness import HeteroGraph, NotRun, assert_equal, named_graph, on_pyg
 from gnnrepro.harness.probes import is_installed
 
-# Unsorted, with in-degrees from 0 to 5, a loop and parallel edges.
-_SOURCES = [4, 0, 7, 2, 3, 1, 5, 0, 2, 3, 4, 6, 6, 1, 0]
-CROWDED = Graph(9, list(zip(_SOURCES, [2, 3, 2, 1, 0, 2, 3, 2, 4, 1, 3, 2, 7, 1, 3])))
+CROWDED = named_graph("crowded")
 
 
 def numbered(graph):

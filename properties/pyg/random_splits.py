@@ -2,10 +2,10 @@
 
 from torch_geometric import transforms
 
-from gnnrepro.harness import Graph, HeteroGraph, assert_equal, given_graphs, meets, needs, on_pyg, only
+from gnnrepro.harness import Graph, HeteroGraph, assert_equal, given_graphs, meets, named_graph, needs, on_pyg, only
 from properties.pyg._edge_lists import either
 
-SPARSE = Graph(30, [(u, (7 * u + step) % 30) for u in range(30) for step in (1, 3)])
+SPARSE = named_graph("sparse")
 FORWARD, BACKWARD = ("a", "r", "b"), ("b", "rev_r", "a")
 
 

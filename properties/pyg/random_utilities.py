@@ -4,10 +4,10 @@ import torch
 from torch_geometric import transforms, utils
 from torch_geometric.data import Data
 
-from gnnrepro.harness import Graph, assert_close, assert_equal, given_graphs, needs, on_pyg, only
+from gnnrepro.harness import Graph, assert_close, assert_equal, given_graphs, named_graph, needs, on_pyg, only
 from properties.pyg._edge_lists import either
 
-SPARSE = Graph(30, [(u, (7 * u + step) % 30) for u in range(30) for step in (1, 3)])
+SPARSE = named_graph("sparse")
 DRAWS = 4000
 
 

@@ -7,6 +7,7 @@ from gnnrepro.harness.cell import Cell, Notice, NotRun, threads
 from gnnrepro.harness.compare import assert_close, assert_equal
 from gnnrepro.harness.graphs import Graph, HeteroGraph
 from gnnrepro.harness.marks import given_graphs, given_hetero_graphs, given_inputs, meets, needs, only
+from gnnrepro.harness.named_graphs import named_graph
 from gnnrepro.harness.saved_files import saved_file
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "given_hetero_graphs",
     "given_inputs",
     "meets",
+    "named_graph",
     "needs",
     "only",
     "saved_file",

@@ -8,25 +8,26 @@ from typing import Any
 from hypothesis import strategies as st
 
 from gnnrepro.harness.graphs import Graph, HeteroGraph
+from gnnrepro.harness.named_graphs import named_graph
 
 # Whole numbers this small have exact sums even in bfloat16, so a wrong value is never a rounding error.
 # A row or an edge is one draw, which takes half the time of a draw for each number. The simplest come first.
 _ROWS = st.sampled_from(list(product([0, 1, -1, 2, -2, 3, -3, 4, -4], repeat=2)))
 _EDGES = st.sampled_from(list(product(range(8), range(8), [1, 2, 0, -1, 3])))
-_AA, _AB, _BB, _BA = _RELATIONS = (("a", "r", "a"), ("a", "s", "b"), ("b", "t", "b"), ("b", "u", "a"))
+_RELATIONS = (("a", "r", "a"), ("a", "s", "b"), ("b", "t", "b"), ("b", "u", "a"))
 
 CORNER_GRAPHS = (
-    Graph(1, []),
-    Graph(3, [(1, 0)]),  # One node is isolated.
-    Graph(2, [(0, 0), (0, 1), (1, 1)]),
-    Graph(2, [(0, 1), (1, 0), (0, 1)]),
-    Graph(5, [(4, 2), (0, 3), (3, 0), (1, 2), (2, 1), (0, 2), (2, 4)]),
-    Graph(3, [(0, 2), (1, 2), (2, 0), (2, 1)], x=[[-1, -3], [-1, -2], [-4, 0]]),  # Ties, and nothing above zero.
+    named_graph("one node"),
+    named_graph("one edge"),
+    named_graph("loops"),
+    named_graph("parallel edges"),
+    named_graph("unsorted"),
+    named_graph("ties below zero"),
 )
 CORNER_HETERO_GRAPHS = (
-    HeteroGraph({"a": 1, "b": 1}, {_AA: [], _AB: []}),
-    HeteroGraph({"a": 2, "b": 3}, {_AA: [], _AB: [(1, 2), (0, 0), (1, 2)]}),
-    HeteroGraph({"a": 3, "b": 2}, {_AA: [(2, 2), (2, 0)], _AB: [(2, 1), (0, 1)], _BB: [(0, 1)], _BA: [(1, 0), (0, 1)]}),
+    named_graph("types without edges"),
+    named_graph("an empty relation"),
+    named_graph("four relations"),
 )
 
 

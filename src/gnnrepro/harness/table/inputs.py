@@ -7,30 +7,23 @@ from typing import Any, Iterator, NamedTuple
 
 from gnnrepro.harness.cases import FEATURES, Case
 from gnnrepro.harness.cell import Cell
+from gnnrepro.harness.named_graphs import named_case
 from gnnrepro.harness.table import formats
 from gnnrepro.harness.table.entry import CHECKS, Entry
 
-
-def _both_ways(*pairs: tuple[int, int]) -> list[tuple[int, int]]:
-    return [*pairs, *((v, u) for u, v in pairs)]
-
-
-_BATCH = [(2, 0), (0, 0), (1, 2), (2, 0), (0, 3), (3, 1), (1, 1), (0, 1), (6, 5), (5, 6), (7, 6)]
-_IN_SIZE = _both_ways((0, 1), (2, 1), (3, 1), (2, 3), (3, 4))
 # Each is tried with the default options. Other options get the first two that the entry takes.
 GRAPHS = {
-    # Unsorted, with every relation, a node without in-edges and an isolated last node.
-    "directed": Case(7, [(4, 2), (0, 3), (2, 1), (3, 0), (1, 2), (5, 3), (0, 2), (2, 4), (3, 1), (4, 3)]),
-    "a batch with loops and parallel edges": Case(8, _BATCH, parts=[4, 1, 3]),
-    "undirected": Case(5, _IN_SIZE),
-    "an undirected batch": Case(8, _IN_SIZE + _both_ways((5, 6), (7, 6)), parts=[5, 3]),
-    "as many edges as nodes, with loops": Case(5, [(1, 1), (1, 0), (3, 1), (0, 3), (4, 4)]),
-    "one edge": Case(3, [(1, 0)]),
-    "no edges": Case(3, []),
-    "one node": Case(1, []),
-    "a hub": Case(6, [(1, 0), (2, 0), (3, 0), (4, 0), (0, 5)], copies=500),
+    "directed": named_case("directed"),
+    "a batch with loops and parallel edges": named_case("a batch with loops and parallel edges"),
+    "undirected": named_case("undirected"),
+    "an undirected batch": named_case("an undirected batch"),
+    "as many edges as nodes, with loops": named_case("as many edges as nodes, with loops"),
+    "one edge": named_case("one edge"),
+    "no edges": named_case("no edges"),
+    "one node": named_case("one node"),
+    "a hub": named_case("a hub"),
 }
-BIPARTITE = Case(5, [(4, 2), (0, 0), (2, 1), (1, 2), (3, 0), (0, 2)], destinations=4)
+BIPARTITE = named_case("bipartite")
 
 _EVERY = frozenset(CHECKS)
 _WITHOUT_SLOW = _EVERY - {"second_derivative", "strided", *formats.OF_DGL}
@@ -112,7 +105,7 @@ def _case(graphs: list[Any], shape: str, features: str, options: Any, seed: int)
     for size, drawn in graphs:
         pairs = [(u % size, v % size) for u, v in drawn]
         pairs += [(node - 1, node) for node in range(1, size)] if shape == "connected" else []
-        pairs = _both_ways(*pairs) if shape in ("undirected", "connected") else pairs
+        pairs += [(v, u) for u, v in pairs] if shape in ("undirected", "connected") else []
         pairs = pairs if shape == "any" else [(u, v) for u, v in dict.fromkeys(pairs) if u != v]
         edges += [(u + start, v + start) for u, v in pairs]
         start += size

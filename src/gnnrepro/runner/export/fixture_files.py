@@ -7,9 +7,22 @@ import textwrap
 from pathlib import Path
 
 from gnnrepro.model.errors import CannotTell
+from gnnrepro.model.graph_fixtures import as_literal, graph_fixtures
 
 UNPACKER = "unpacked"
 _FOLDER = re.compile(r'Path\(__file__\)[\w.\[\]()]* / "fixtures(?:/([^"]+))?"')
+_NAMED = re.compile(r"""(?<![\w.])(?:\w+\.)*named_(graph|case)\b(?:\(\s*(["'])(.*?)\2,?\s*\))?""")
+
+
+def with_named_graphs(text: str) -> str:
+    """`text`, with each graph that it names written out."""
+
+    def written_out(call: re.Match[str]) -> str:
+        if call[3] not in graph_fixtures():
+            raise CannotTell(f"`{call[0]}` needs a name from fixtures/graphs.json, spelled out in the call")
+        return as_literal(call[3], call[1].title())
+
+    return _NAMED.sub(written_out, text)
 
 
 def with_fixtures(text: str, whole_module: str, root: Path) -> str:

@@ -13,7 +13,7 @@ from gnnrepro.model.errors import CannotTell
 from gnnrepro.runner.export import edits
 from gnnrepro.runner.export.annotations import unmarked
 from gnnrepro.runner.export.cuts import GRAPH_KINDS, Facts, attributes_read, trimmed
-from gnnrepro.runner.export.fixture_files import UNPACKER, with_fixtures
+from gnnrepro.runner.export.fixture_files import UNPACKER, with_fixtures, with_named_graphs
 from gnnrepro.runner.export.scopes import Use, global_uses
 from gnnrepro.runner.export.sources import SCRIPT_PARTS, Import, Source, Statement, Symbol, is_ours, read_source
 
@@ -22,6 +22,12 @@ _CELL = Symbol("gnnrepro.harness.cell", "Cell")
 # The harness's own read package metadata, with libraries that a framework does not bring.
 _STAND_INS = {
     Symbol("gnnrepro.harness.probes", name): Symbol(SCRIPT_PARTS, name) for name in ("is_installed", "version")
+}
+# What the code that stands in for a fixture names, with no import of it.
+_FOR_FIXTURES = {
+    UNPACKER: Symbol(SCRIPT_PARTS, UNPACKER),
+    "Case": Symbol("gnnrepro.harness.cases", "Case"),
+    **{kind: Symbol("gnnrepro.harness.graphs", kind) for kind in GRAPH_KINDS},
 }
 
 
@@ -80,7 +86,7 @@ class Linker:
         if source.defining(name):
             return _STAND_INS.get(Symbol(module, name), Symbol(module, name))
         if name not in source.imports:
-            return Symbol(SCRIPT_PARTS, name) if name == UNPACKER else None
+            return _FOR_FIXTURES.get(name)
         symbol = source.imports[name][-1].symbol
         if not is_ours(symbol.module):
             return Foreign(tuple(sorted(set(source.imports[name]))), name)
@@ -101,7 +107,7 @@ class Linker:
                 text = trimmed(statement.text, facts)
             else:
                 text = with_fixtures(unmarked(statement.text), self.source(module).text, self.root)
-            piece = pieces[module, statement.line] = Piece(module, statement, text)
+            piece = pieces[module, statement.line] = Piece(module, statement, with_named_graphs(text))
             piece.references = list(self._references(piece))
             for _, target, _ in piece.references:
                 if isinstance(target, Symbol):

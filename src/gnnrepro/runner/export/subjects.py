@@ -11,6 +11,7 @@ from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import read_python
 from gnnrepro.model.packages import describe_ranges
 from gnnrepro.model.record import Bug, Symptom
+from gnnrepro.runner.export.fixture_files import with_named_graphs
 from gnnrepro.runner.yaml_files import suggestion
 
 REPORTED = "test_reported"
@@ -50,7 +51,7 @@ def subject_of_report(name: str, cell_pattern: str = "") -> Subject:
     cell = _best_cell(module.report, check, symptoms, cell_pattern.lower() or parts[3])
     symptoms = [symptom for symptom in symptoms if symptom.shows_in(cell)]
     about = [module.title, module.story, _facts(module.bug, symptoms, cell)]
-    return Subject(module, check.name, cell, symptoms, about, pinned_inputs(module, test))
+    return Subject(module, check.name, cell, symptoms, about, with_named_graphs(pinned_inputs(module, test)))
 
 
 def other_faults(subject: Subject) -> list[str]:
