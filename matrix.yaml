@@ -10,7 +10,7 @@ stacks:
     fallback: newest
 
   default-cuda:
-    about: The default stack for a GPU
+    about: The default stack for a GPU; it has never solved, so it has no lock
     python: "3.11"
     cuda: "12.0"
     conda: [pytorch=2.3.1=cuda*, dgl=2.3.0=cuda*, pytorch_geometric=2.6.1, pytorch_sparse=0.6.18, torchdata=0.7.1]

@@ -10,6 +10,7 @@ from gnnrepro.model.catalogue import read_module
 from gnnrepro.model.errors import BadInput
 from gnnrepro.runner.cli import main
 from gnnrepro.runner.lookup.predictions import Upgrade, predict, smallest_upgrade
+from gnnrepro.runner.lookup.report_text import upgrade_in_words
 from gnnrepro.runner.lookup.stack_versions import read_versions
 from gnnrepro.runner.lookup.versions import Versions
 from gnnrepro.runner.stacks.matrix import MATRIX
@@ -125,6 +126,21 @@ def test_the_smallest_upgrade(record, symptoms, clean, upgrade):
     versions = Versions("", {"torch": "2.0.1", "dgl": "0.9.0"})
     prediction = predict(record(symptoms, f'clean={{"dgl": "{clean}"}}'), versions)
     assert smallest_upgrade(prediction, versions, {"dgl": ["0.5.0", "1.0.0", "1.1.0", "2.0.0"]}) == upgrade
+
+
+@pytest.mark.parametrize(
+    ("cells", "measured", "words"),
+    [
+        ([], "clean", "measured clean on a CPU"),
+        (["cpu"], "clean_on_cuda", "predicted, not run"),
+        (["cuda"], "clean", "predicted, not run"),
+        (["cuda"], "clean_on_cuda", "measured clean on CUDA"),
+    ],
+)
+def test_a_measurement_speaks_for_its_own_device_alone(record, cells, measured, words):
+    versions = Versions("", {"torch": "2.0.1", "dgl": "0.9.0"})
+    module = record(f'WrongValue(on={{"dgl": "<1.0"}}, cells={cells})', f'{measured}={{"dgl": "1.0.0"}}')
+    assert upgrade_in_words(smallest_upgrade(predict(module, versions), versions, {})) == f"dgl 1.0.0, {words}"
 
 
 def test_the_list_puts_wrong_values_first_and_marks_what_is_not_a_plain_bug(tmp_path, capsys):

@@ -125,8 +125,8 @@ def test_what_an_environment_lacks_is_absent(project):
 @pytest.mark.parametrize(
     ("asked", "on", "clean", "release"),
     [
-        ("dgl==0.9.0", "<1.1", "0.4.1 1.1.0", "DGL 1.1.0, measured clean"),
-        ("dgl>=0.4", ">=0.5,<1.1", "0.4.1 1.1.3", "DGL 1.1.0, predicted, not run; 1.1.3 is measured clean"),
+        ("dgl==0.9.0", "<1.1", "0.4.1 1.1.0", "DGL 1.1.0, measured clean on a CPU"),
+        ("dgl>=0.4", ">=0.5,<1.1", "0.4.1 1.1.3", "DGL 1.1.0, predicted, not run; 1.1.3 is measured clean on a CPU"),
         ("torch", "<1.1", "", "DGL 1.1.0, predicted, not run"),
         ("dgl>=0.4", ">=0.5", "0.4.1", ""),
     ],

@@ -12,7 +12,6 @@ from gnnrepro.model.packages import base_version, satisfies
 from gnnrepro.model.suite import ROOT
 
 REPORTS = read_reports()
-CPU = cells_within(["cpu"])  # Releases are measured on a CPU.
 every_report = pytest.mark.parametrize("module", REPORTS.values(), ids=REPORTS)
 
 
@@ -40,14 +39,17 @@ def test_it_reads_like_a_bug_report(module):
 @every_report
 def test_its_ranges_agree_with_what_was_measured(module):
     bug = module.bug
-    assert bool(bug.confirmed) != bool(bug.unconfirmed)
-    assert all(base_version(version) for _, version in releases(bug.confirmed) + releases(bug.clean))
-    for name, version in releases(bug.confirmed):
-        ranges = [{name: symptom.on.get(name, "")} for symptom in bug.symptoms]
-        assert any(satisfies({name: version}, within) for within in ranges), f"{name} {version} is in no range"
-    for name, version in releases(bug.clean):
-        predicted = [s for s in bug.symptoms if any(s.applies({name: version}, cell) for cell in CPU) and not s.without]
-        assert not predicted, f"{name} {version} is clean, and a range includes it"
+    assert bool(bug.confirmed or bug.confirmed_on_cuda) != bool(bug.unconfirmed)
+    assert all(base_version(version) for measured in bug.measurements for _, version in releases(measured))
+    by_device = {"cpu": (bug.confirmed, bug.clean), "cuda": (bug.confirmed_on_cuda, bug.clean_on_cuda)}
+    for device, (confirmed, clean) in by_device.items():
+        symptoms = [symptom for symptom in bug.symptoms if any(map(symptom.shows_in, cells_within([device])))]
+        for name, version in releases(confirmed):
+            within = [satisfies({name: version}, {name: symptom.on.get(name, "")}) for symptom in symptoms]
+            assert any(within), f"{name} {version} is in no range for {device}"
+        for name, version in releases(clean):
+            predicted = [symptom for symptom in symptoms if symptom.applies({name: version}) and not symptom.without]
+            assert not predicted, f"{name} {version} is clean on {device}, and a range includes it"
 
 
 @every_report

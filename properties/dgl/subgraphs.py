@@ -144,7 +144,8 @@ compact_graphs = Entry(
 
 def reordered(g):
     graph, nodes, edges = featured(g), list(range(g.num_nodes))[::-1], [*range(1, g.num_edges), 0][: g.num_edges]
-    custom = dgl.reorder_graph(graph, "custom", "custom", permute_config={"nodes_perm": nodes, "edges_perm": edges})
+    orders = {"nodes_perm": nodes, "edges_perm": g.ids(edges)}  # DGL would leave a list of edges on the CPU.
+    custom = dgl.reorder_graph(graph, "custom", "custom", permute_config=orders)
     by_src, by_dst = dgl.reorder_graph(graph, "rcmk"), dgl.reorder_graph(graph, edge_permute_algo="dst")
     in_order = [bool((ends[1:] >= ends[:-1]).all()) for ends in (by_src.edges()[0], by_dst.edges()[1])]
     return (*contents(custom), *flat(map(traced, (custom, by_src, by_dst))), by_dst.ndata[dgl.NID], in_order)

@@ -23,6 +23,7 @@ BUG = Bug(
     "Avoid it.",
     confirmed={"torch": "1.9.0"},
     clean={"torch": "1.10.2"},
+    confirmed_on_cuda={"torch": "2.1.0"},
 )
 @BUG.xfail
 def test_reported(cell): ...
@@ -155,9 +156,9 @@ def test_a_test_that_meets_another_bug_counts_for_that_one(module):
 def test_a_timeline_keeps_prediction_and_measurement_apart(module):
     releases = timelines(module.bug, {"a": run_on("2.1.0+cpu"), "b": run_on("1.9.0.post2"), "c": run_on("?")})["torch"]
     assert [tuple(vars(release).values()) for release in releases] == [
-        ("1.9.0", True, True, False, ["b"]),
-        ("1.10.2", False, False, True, []),
-        ("2.1.0", True, False, False, ["a"]),
+        ("1.9.0", True, True, False, False, False, ["b"]),
+        ("1.10.2", False, False, True, False, False, []),
+        ("2.1.0", True, False, False, True, False, ["a"]),
     ]
 
 

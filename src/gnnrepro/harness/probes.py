@@ -34,6 +34,11 @@ _REFUSALS = re.compile(
     r"|BF16 requires CUDA[^\n]*|Current CUDA Device does not support bfloat16"
     r")"
 )
+# How PyG and torch say that only a CPU takes a maximum or a minimum over one of torch's sparse matrices.
+_REFUSALS_OF_CUDA = re.compile(
+    r"`\w+` reduction is not yet supported for 'torch\.sparse\.Tensor'"
+    r"|Could not run 'aten::_sparse_mm_reduce_impl' [\w ]+ 'Sparse\w*CUDA' backend"
+)
 
 
 @lru_cache(maxsize=None)
@@ -57,7 +62,10 @@ def is_installed(library: str) -> bool:
 
 
 def refusal_in(message: str, cell: CellName) -> str:
-    """The library's own words, if this message only says that the cell's precision is unsupported."""
+    """The library's own words, if this message only says that the cell's precision or device is unsupported."""
+    found = _REFUSALS_OF_CUDA.search(message) if cell.on_gpu else None
+    if found:
+        return f"refused on CUDA: {found.group()}"
     if cell.precision == "fp32":
         return ""
     if message.startswith("could not create a primitive descriptor") and message == _bare_lstm_error(cell):

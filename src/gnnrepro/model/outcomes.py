@@ -28,7 +28,7 @@ def judge_failure(failure: Failure, module: Module, expected: Sequence[Symptom],
     return unexplained(failure, module, graph)
 
 
-def judge_success(module: Module, expected: Sequence[Symptom], packages: Mapping[str, str]) -> Result:
+def judge_success(module: Module, expected: Sequence[Symptom], packages: Mapping[str, str], on_gpu: bool) -> Result:
     expected = [symptom for symptom in expected if not symptom.machine]
     if module.bug and module.bug.breaks_import:
         # An import that no range of versions predicts fails on some builds only, so one that works is not a fix.
@@ -38,8 +38,10 @@ def judge_success(module: Module, expected: Sequence[Symptom], packages: Mapping
     message = (
         f"behaved right on {describe_libraries(packages)}, where the record expects {expected[0]} "
         f"({describe_ranges(expected[0].on)}). If upstream has fixed it, edit BUG in {module.path.name}: "
-        "end that range below this release, add the release to `clean`, and name the `fix`."
+        f"end that range below this release, add the release to `clean{'_on_cuda' * on_gpu}`, and name the `fix`."
     )
+    if on_gpu and module.bug and not module.bug.confirmed_on_cuda:
+        message += " It has never been seen on a GPU, so its `cells` may have to leave out CUDA."
     return Result("", results.FIXED, module.report, message)
 
 

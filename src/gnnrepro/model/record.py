@@ -145,6 +145,8 @@ class Bug:
     severity: str = ""
     triggers: Sequence[Trigger] = ()
     on_purpose: bool = False
+    confirmed_on_cuda: Mapping[str, str] = field(default_factory=dict)
+    clean_on_cuda: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         _check_lists(symptoms=self.symptoms, apis=self.apis, related=self.related, retired=self.retired)
@@ -164,8 +166,13 @@ class Bug:
         if not all(isinstance(trigger, Trigger) and trigger.label in labels for trigger in self.triggers):
             raise ValueError("`triggers` must list Trigger, each with no label or with that of a symptom")
         _check_ranges(self.requires)
-        _check_ranges(dict.fromkeys([*self.confirmed, *self.clean], ""))
+        _check_ranges({name: "" for measured in self.measurements for name in measured})
         check_settings([*self.only, *self.emulated])
+
+    @property
+    def measurements(self) -> tuple[Mapping[str, str], ...]:
+        """`confirmed` and `clean` are of the CPU, and say nothing of CUDA."""
+        return self.confirmed, self.clean, self.confirmed_on_cuda, self.clean_on_cuda
 
     @property
     def stated_or_usual_severity(self) -> str:

@@ -12,6 +12,7 @@ from typing import Any, Generator
 import pytest
 
 from gnnrepro.harness.in_pytest.dispatcher import Dispatcher
+from gnnrepro.harness.in_pytest.gpu_sharing import WORKERS_ON_A_GPU, will_use_a_gpu
 from gnnrepro.harness.in_pytest.items import DISPATCHER, CellTest, ImportTest, ModuleFile, SuiteTest
 from gnnrepro.harness.in_pytest.recorder import Recorder, surroundings
 from gnnrepro.harness.in_worker.jobs import parse_input
@@ -50,6 +51,15 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--hunt-until", type=float, help="Internal: try generated inputs alone, until this Unix time.")
     add("--stack-name", default="current", help="Internal: the stack's name in the results.")
     add("--stack-arguments", default="", help="Internal: how to name the stack to `gnnrepro run`.")
+
+
+@pytest.hookimpl(hookwrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers(config: pytest.Config) -> Generator[None, Any, None]:
+    """A number that the user gives, with -n or in xdist's variable, stands."""
+    chosen = yield
+    is_guess = "PYTEST_XDIST_AUTO_NUM_WORKERS" not in os.environ
+    if is_guess and chosen.get_result() > WORKERS_ON_A_GPU and will_use_a_gpu(config.option.cell or ()):
+        chosen.force_result(WORKERS_ON_A_GPU)
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -47,7 +47,8 @@ class Worker:
         self._input_path = os.path.join(self._scratch.name, "input")
         # PyG 2.5.0 writes generated modules into its home, where two workers could meet.
         homes = dict.fromkeys(("HYPOTHESIS_STORAGE_DIRECTORY", "PYG_HOME"), self._scratch.name)
-        self.variables = {"DGLBACKEND": "pytorch", **homes, **variables}
+        # The second reaches the libraries that call cuBLAS themselves, which torch's own switches do not.
+        self.variables = {"DGLBACKEND": "pytorch", "NVIDIA_TF32_OVERRIDE": "0", **homes, **variables}
 
     def ask(self, request: dict[str, Any], limit: float, first_limit: float) -> dict[str, Any]:
         """Each input has `limit` seconds, and what comes before the first one has `first_limit`."""

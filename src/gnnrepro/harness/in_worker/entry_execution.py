@@ -19,12 +19,19 @@ from gnnrepro.harness.table.entry import CHECKS
 from gnnrepro.harness.table.trial import Trial
 from gnnrepro.model import results
 from gnnrepro.model.packages import satisfies
-from gnnrepro.model.record import WrongValue
+from gnnrepro.model.record import Raises, Symptom, WrongValue
 from gnnrepro.model.results import Result
 from gnnrepro.model.snapshots import Snapshot
 
 # The checks whose failure means that a snapshot's numbers are wrong.
 _IN_A_SNAPSHOT = ("value", "gradient")
+
+
+def _is_fatal(symptom: Symptom) -> bool:
+    """After a kernel's failed assert, a process cannot use the GPU again."""
+    if isinstance(symptom, Raises):
+        return "device-side assert" in symptom.pattern.pattern
+    return symptom.kind in (results.CRASH, results.HANG)
 
 
 class EntryExecution(Execution):
@@ -116,7 +123,7 @@ class EntryExecution(Execution):
 
     def _refuse_fatal(self, case: Case, check: str) -> None:
         for expected in self.expectations:
-            if expected.symptom.kind in (results.CRASH, results.HANG) and expected.covers((case,), check):
+            if _is_fatal(expected.symptom) and expected.covers((case,), check):
                 raise NotRun(f"{expected.report} would end the process")
 
     def _take_snapshot(self, name: str, trial: Trial, seen: set[str]) -> None:

@@ -18,6 +18,7 @@ from gnnrepro.harness.in_worker.jobs import Job, load, parse_input, seed_librari
 from gnnrepro.harness.in_worker.pytest_habits import Interruption, filtered_warnings, obey_marks, skips
 from gnnrepro.harness.loaded_graphs import LoadedGraphs
 from gnnrepro.harness.saved_files import SavedFiles
+from gnnrepro.harness.tf32 import without_tf32
 from gnnrepro.model import outcomes, results
 from gnnrepro.model.catalogue import Module, read_module
 from gnnrepro.model.reasons import Reason
@@ -58,7 +59,8 @@ class Execution:
             self.test = getattr(loaded, self.check.function)
             obey_marks(self.check, self.test, loaded)
             self.expectations = expectations_of(self.job, self.module, self.test, getattr(loaded, "MEETS", ()))
-            return self._run_inputs()
+            with without_tf32(self.job.cell.device):
+                return self._run_inputs()
         except _DeviceLost:
             result = self.unexplained or self.known
             assert result
@@ -112,7 +114,7 @@ class Execution:
         if inputs and not replaying and self.job.examples:
             self._search(inputs.strategy, self.job.examples)
 
-        success = outcomes.judge_success(self.module, missed, probes.installed_packages())
+        success = outcomes.judge_success(self.module, missed, probes.installed_packages(), self.job.cell.on_gpu)
         if self.known and (success.outcome == results.PASSED or self.known.report != self.module.report):
             return self.known
         if Comparisons.made == compared:

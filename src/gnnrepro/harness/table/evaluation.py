@@ -29,6 +29,13 @@ def default_dtype(dtype: Any) -> Iterator[None]:
         torch.set_default_dtype(before)
 
 
+def _let_cudnn_differentiate(layer: Any) -> None:
+    """cuDNN's recurrent layers have a backward pass only in training mode, which without dropout is the same."""
+    for module in layer.modules():
+        if isinstance(module, torch.nn.RNNBase) and not module.training:
+            module.train().dropout = 0.0
+
+
 class Model:
     """An entry with one case's options, in one dtype and on one device."""
 
@@ -46,6 +53,8 @@ class Model:
         if not isinstance(layer, torch.nn.Module):  # A transform.
             return
         layer.to(self.device, self.dtype).train(bool(self.case.option("training")))
+        if self.device == "cuda":
+            _let_cudnn_differentiate(layer)
         if any(isinstance(weight, torch.nn.parameter.UninitializedParameter) for weight in layer.parameters()):
             self.evaluate(self.case, fresh=False)
         self.layout = weights.layout_of(layer) if layout is None else layout

@@ -19,6 +19,7 @@ from gnnrepro.harness.table.evaluation import Evaluation, Model, default_dtype, 
 from gnnrepro.harness.table.numbers import numbers
 from gnnrepro.harness.table.operands import Operands
 from gnnrepro.harness.table.views import View
+from gnnrepro.harness.tf32 import without_tf32
 
 # Checks run in float64, and are held to float32, to which the libraries round some terms such as degrees.
 _TOLERANCE = 128 * EPSILON["fp32"]
@@ -50,7 +51,7 @@ class Trial:
         """Each check runs inside `guard(check)`, which may swallow its failure so that the rest still run."""
         for check, step in self._steps():
             try:
-                with guard(check):
+                with guard(check), without_tf32(self.cell.device):
                     step()
                     self.passed.add(check)
             except NotRun as reason:

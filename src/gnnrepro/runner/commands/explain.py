@@ -118,7 +118,8 @@ def _details(checked: _Checked) -> report_text.Details:
     assert bug
     details = [("Your text", match.seen), ("Why", match.why), ("Cause", match.module.story)]
     details.append(("Affected", report_text.affected(match.symptoms)))
-    details.append(("Measured clean on", report_text.releases(bug.clean.items())))
+    details.append(("Measured clean on a CPU", report_text.releases(bug.clean.items())))
+    details.append(("Measured clean on CUDA", report_text.releases(bug.clean_on_cuda.items())))
     details.append(("Fix", bug.fix or ("" if bug.pitfall or bug.on_purpose else "no upstream change is recorded")))
     if prediction and prediction.applies:
         details.append(("Your stack", "is in the affected range"))

@@ -19,6 +19,7 @@ _NAMES = {
     "gnnrepro.harness.probes": "has_api",
     "gnnrepro.harness.strategies": "CORNER_GRAPHS, CORNER_HETERO_GRAPHS",
     "gnnrepro.harness.table.trial": "Trial",
+    "gnnrepro.harness.tf32": "without_tf32",
     "gnnrepro.model.ranges": "is_within",
     "gnnrepro.script_parts": "could_not_run, finish, raised, time_limit, version",
 }
@@ -86,6 +87,7 @@ def _verdict(subject: Subject) -> Iterator[str]:
     managers = ["cell.autocast()"] * (subject.cell.precision == "amp" and not is_entry) + [
         f"time_limit({max(limits):g})" for _ in limits[:1]
     ]
+    managers += ['without_tf32("cuda")'] * (subject.cell.on_gpu and not is_entry)
     if managers:
         call = f"with {', '.join(managers)}:\n    {call}"
     if loops:

@@ -49,6 +49,7 @@ class Upgrade:
     nearest_measured: str = ""
     returns_in: str = ""
     cpu_only: bool = False  # The bug is predicted to stay on CUDA.
+    measured_on: str = "cpu"  # The device that `measured` and `nearest_measured` speak of.
 
 
 def _cells_of(module: Module, symptom: Symptom) -> list[CellName]:
@@ -94,7 +95,7 @@ def releases_named(modules: Iterable[Module]) -> Releases:
     """Those that any report was run on, and so are sure to exist."""
     found: dict[str, set[str]] = {}
     for bug in (module.bug for module in modules if module.bug):
-        for package, measured in (*bug.confirmed.items(), *bug.clean.items()):
+        for package, measured in (item for each in bug.measurements for item in each.items()):
             found.setdefault(package, set()).update(measured.split())
     return {package: sorted(measured, key=Version) for package, measured in found.items()}
 
@@ -103,7 +104,7 @@ def smallest_upgrade(prediction: Prediction, versions: Versions, releases: Relea
     """Of one package."""
     packages = dict.fromkeys(name for symptom in prediction.symptoms for name in symptom.on if name in versions.exact)
     for cpu_only in (False,) if prediction.cuda_only else (False, True):
-        found = [_upgrade_of(package, prediction.module, versions, releases, cpu_only) for package in packages]
+        found = [_upgrade_of(package, prediction, versions, releases, cpu_only) for package in packages]
         if upgrade := preferred(found):
             return upgrade
     return None
@@ -117,7 +118,10 @@ def preferred(upgrades: Iterable[Upgrade | None]) -> Upgrade | None:
     )
 
 
-def _upgrade_of(package: str, module: Module, versions: Versions, releases: Releases, cpu_only: bool) -> Upgrade | None:
+def _upgrade_of(
+    package: str, prediction: Prediction, versions: Versions, releases: Releases, cpu_only: bool
+) -> Upgrade | None:
+    module = prediction.module
     assert module.bug
     current = base_version(versions.exact[package])
     ranges = " ".join(symptom.on.get(package, "") for symptom in module.bug.symptoms)
@@ -135,7 +139,8 @@ def _upgrade_of(package: str, module: Module, versions: Versions, releases: Rele
     free = [version for version in later if is_free(version)]
     if not free:
         return None
-    clean = set(map(base_version, module.bug.clean.get(package, "").split()))
+    device, measured = ("cuda", module.bug.clean_on_cuda) if prediction.cuda_only else ("cpu", module.bug.clean)
+    clean = set(map(base_version, measured.get(package, "").split()))
     nearest = next((version for version in free if base_version(version) in clean), "")
     returns = next((version for version in later[later.index(free[0]) :] if version not in free), "")
-    return Upgrade(package, free[0], nearest == free[0], nearest, returns, cpu_only)
+    return Upgrade(package, free[0], nearest == free[0], nearest, returns, cpu_only, device)

@@ -11,6 +11,7 @@ from gnnrepro.model.record import Symptom
 from gnnrepro.runner.lookup.predictions import Prediction, Upgrade
 
 Details = tuple[tuple[str, str], ...]
+DEVICES = {"cpu": "a CPU", "cuda": "CUDA"}
 
 
 def labels_of(module: Module, prediction: Prediction | None = None) -> list[str]:
@@ -23,7 +24,7 @@ def labels_of(module: Module, prediction: Prediction | None = None) -> list[str]
         "on purpose": bug.on_purpose,
         "no upstream report found": bug.unreported,
         "unconfirmed": bug.unconfirmed,
-        "CUDA only, predicted": prediction and prediction.cuda_only,
+        "CUDA only" if bug.confirmed_on_cuda else "CUDA only, predicted": prediction and prediction.cuda_only,
         "emulated on a CPU": on_cpu and all(cell_matches(cell, bug.emulated) for cell in on_cpu),
     }
     return [label for label, holds in flags.items() if holds]
@@ -51,9 +52,10 @@ def releases(measured: Iterable[tuple[str, str]]) -> str:
 def upgrade_in_words(upgrade: Upgrade | None) -> str:
     if not upgrade:
         return "none is known to fix it"
-    words = f"{upgrade.package} {upgrade.version}, {'measured clean' if upgrade.measured else 'predicted, not run'}"
+    clean = f"measured clean on {DEVICES[upgrade.measured_on]}"
+    words = f"{upgrade.package} {upgrade.version}, {clean if upgrade.measured else 'predicted, not run'}"
     if upgrade.nearest_measured and not upgrade.measured:
-        words += f"; {upgrade.nearest_measured} is measured clean"
+        words += f"; {upgrade.nearest_measured} is {clean}"
     if upgrade.cpu_only:
         words += "; predicted to stay on CUDA"
     return words + (f"; it is back in {upgrade.returns_in}" if upgrade.returns_in else "")

@@ -56,7 +56,7 @@ class ProjectVersions:
         return ", or ".join(dict.fromkeys(filter(None, ways))) or "a stack on which it has not been measured"
 
     def first_clean_release(self, module: Module) -> str:
-        """Such as "PyG 2.7.0, measured clean", or nothing. Of a range, the first after its oldest affected version."""
+        """Such as "PyG 2.7.0, predicted, not run", or nothing. Of a range, the first after its oldest with the bug."""
         assert module.bug
         symptoms = tuple(each for each in module.bug.symptoms if self.shows(each, module.bug.requires) is not False)
         starts = [self.versions]

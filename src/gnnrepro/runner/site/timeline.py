@@ -17,13 +17,16 @@ class Release:
     in_range: bool
     confirmed: bool = False
     clean: bool = False
+    confirmed_on_cuda: bool = False
+    clean_on_cuda: bool = False
     stacks: list[str] = field(default_factory=list)
 
 
 def timelines(bug: Bug, runs: Night) -> dict[str, list[Release]]:
     ranged = (name for symptom in bug.symptoms for name, text in symptom.on.items() if text)
     installed = {stack: run.stack.packages for stack, run in runs.items()}
-    found = {name: _timeline(bug, name, installed) for name in dict.fromkeys([*bug.confirmed, *bug.clean, *ranged])}
+    measured = (name for each in bug.measurements for name in each)
+    found = {name: _timeline(bug, name, installed) for name in dict.fromkeys([*measured, *ranged])}
     return {name: releases for name, releases in found.items() if releases}
 
 
@@ -35,10 +38,9 @@ def _timeline(bug: Bug, package: str, installed: Mapping[str, Mapping[str, str]]
         version = base_version(name)
         return releases.setdefault(version, new) if version else new  # What is no version has no place in time.
 
-    for name in bug.confirmed.get(package, "").split():
-        release(name).confirmed = True
-    for name in bug.clean.get(package, "").split():
-        release(name).clean = True
+    for finding in ("confirmed", "clean", "confirmed_on_cuda", "clean_on_cuda"):
+        for name in getattr(bug, finding).get(package, "").split():
+            setattr(release(name), finding, True)
     for stack, packages in installed.items():
         release(packages.get(package, "").partition("+")[0]).stacks.append(stack)
     return [releases[version] for version in sorted(releases)]
