@@ -5,10 +5,11 @@ Negatives are drawn as directed edges, so (u, v) may go to one and (v, u) to the
 
 import random
 
+from torch_geometric.data import Data
 from torch_geometric.transforms import RandomLinkSplit
 from torch_geometric.utils import negative_sampling
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
@@ -16,8 +17,16 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0"})],
     workaround="Draw negatives with negative_sampling(force_undirected=True), keep row < col, and split them yourself.",
     apis=["torch_geometric.transforms.RandomLinkSplit"],
-    only={"fp32": "Only ids are drawn.", "full": "A graph is split before it is sampled."},
+    only={"fp32": "No floats: negatives are pairs of ids, drawn from ids."},
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="medium",
+    triggers=[
+        Trigger(
+            "torch_geometric.transforms.RandomLinkSplit",
+            "is_undirected == True and neg_sampling_ratio not in (0, 0.0)",
+            data="the graph is so small or dense that a pair is drawn twice",
+        )
+    ],
 )
 
 PATH = Graph(4, [(0, 1), (1, 2), (2, 3)])
@@ -45,8 +54,9 @@ def by_hand(data):
 
 def leaks(graph, cell, negatives):
     both_ways = Graph(graph.num_nodes, [edge for u, v in links(graph) for edge in ((u, v), (v, u))])
+    edge_index = on_pyg.loaded(both_ways, cell)[0].edge_index
     random.seed(0)  # PyG draws negatives from Python's generator.
-    draws = (negatives(on_pyg.structure(both_ways).to(cell.device)) for _ in range(30))
+    draws = (negatives(Data(edge_index=edge_index, num_nodes=graph.num_nodes)) for _ in range(30))
     return any(len(set(map(frozenset, pairs))) < len(pairs) for pairs in draws)
 
 

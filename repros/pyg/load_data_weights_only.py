@@ -8,7 +8,7 @@ import io
 import torch
 from torch_geometric.data import Data
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -22,6 +22,20 @@ BUG = Bug(
     apis=["torch.load", "torch_geometric.data.Data"],
     confirmed={"torch-geometric": "2.2.0 2.4.0 2.6.1 2.7.0 2.8.1", "torch": "2.6.0 2.15.0"},
     clean={"torch": "1.9.0 2.5.1"},
+    severity="low",
+    triggers=[
+        Trigger(
+            "torch.load",
+            "not given(weights_only) or weights_only == True",
+            data="the file holds one of PyG's data objects",
+            beside=[
+                "torch_geometric.data.Data",
+                "torch_geometric.data.HeteroData",
+                "torch_geometric.data.Dataset",
+                "torch_geometric.data.InMemoryDataset",
+            ],
+        )
+    ],
 )
 
 
@@ -50,4 +64,5 @@ def test_any_graph(cell, graph):
 
 @given_graphs()
 def test_workaround(cell, graph):
+    """The call stays: what is saved is a plain dict."""
     assert_close(on_pyg.per_node(lambda data: reloaded_as_dict(data).x, graph, cell), graph.x, cell)

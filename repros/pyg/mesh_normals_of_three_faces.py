@@ -7,7 +7,7 @@ The fix was made to silence a warning, and does not mention the wrong normals.
 from torch_geometric.data import Data
 from torch_geometric.transforms import GenerateMeshNormals
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import assert_equal
 
 BUG = Bug(
@@ -17,9 +17,11 @@ BUG = Bug(
     workaround="Repeat every face.",
     apis=["torch_geometric.transforms.GenerateMeshNormals"],
     affects=["torch_geometric.transforms.GenerateMeshNormals", "torch_geometric.transforms.FaceToEdge"],
-    only={"fp32": "It prepares data, before any cast.", "full": "It takes the whole graph."},
+    only={"full": "Whole graph: a loader neither cuts nor renumbers `face`."},
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3"},
     clean={"torch-geometric": "2.6.1 2.7.0 2.8.1"},
+    severity="medium",
+    triggers=[Trigger("torch_geometric.transforms.GenerateMeshNormals", data="a mesh has exactly three faces")],
 )
 
 

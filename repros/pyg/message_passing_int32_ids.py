@@ -5,7 +5,7 @@ PyG used to assert int64. It now leaves the choice to torch, whose `scatter` too
 
 from torch_geometric.nn import SAGEConv
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -22,6 +22,14 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#5281, in 2.2.0, together with torch 2.8",
     confirmed={"torch-geometric": "2.2.0 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1", "torch": "1.9.0 2.7.1"},
     clean={"torch": "2.8.0 2.9.1 2.15.0"},
+    severity="low",
+    triggers=[
+        Trigger(
+            "torch_geometric.nn.MessagePassing",
+            data="its `edge_index` is int32",
+            beside=["torch.int32", "torch.int", "torch.IntTensor", "torch.Tensor.int"],
+        )
+    ],
 )
 
 

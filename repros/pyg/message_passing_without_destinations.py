@@ -5,7 +5,7 @@
 
 from torch_geometric.nn import HeteroConv, SAGEConv
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import HeteroGraph, assert_close, assert_equal, given_hetero_graphs, on_pyg, only
 
 BUG = Bug(
@@ -36,6 +36,19 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#4222, in 2.0.4",
     confirmed={"torch-geometric": "2.0.2 2.0.3"},
     clean={"torch-geometric": "2.0.4 2.3.1 2.4.0 2.6.1 2.7.0 2.8.1"},
+    severity="low",
+    triggers=[
+        Trigger(
+            [
+                "torch_geometric.nn.HeteroConv",
+                "torch_geometric.nn.HANConv",
+                "torch_geometric.nn.HGTConv",
+                "torch_geometric.nn.to_hetero",
+                "torch_geometric.nn.to_hetero_with_bases",
+            ],
+            data="a batch has no node of a type in which a relation ends",
+        )
+    ],
 )
 
 # Sampling from "a" reaches no "b", and two relations end there.
@@ -64,7 +77,7 @@ def test_any_graph(cell, graph):
 
 
 @BUG.xfail("whole")
-@only(full="The type has no node in the whole graph.")
+@only(full="Whole graph: the destinations' type has no node at all, so there is none to seed.")
 def test_one_source(cell):
     out = on_pyg.with_unit_weights(SAGEConv(1, 1), cell)(
         (cell.tensor([[1]]), cell.tensor([[1]])[:0]), cell.ids([[], []])

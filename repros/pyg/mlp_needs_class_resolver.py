@@ -26,7 +26,11 @@ BUG = Bug(
     fix="PyG 2.1.0",
     confirmed={"torch-geometric": "2.0.4"},
     clean={"torch-geometric": "2.0.3 2.1.0.post1 2.3.1 2.6.1"},
-    only={"fp32": "It fails in any precision.", "full": "It takes no graph."},
+    only={
+        "fp32": "Not computed: the constructor fails, before it has weights to cast.",
+        "full": "Not computed: the constructor fails, before any graph is seen.",
+    },
+    severity="low",
 )
 
 

@@ -5,7 +5,7 @@ The first one pops them from the caller's dict.
 
 from torch_geometric import nn
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import assert_equal
 
 BUG = Bug(
@@ -18,7 +18,19 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#5601, in 2.2.0",
     confirmed={"torch-geometric": "2.1.0.post1"},
     clean={"torch-geometric": "2.2.0 2.3.1 2.6.1"},
-    only={"cpu": "Layers are only built.", "fp32": "Nothing is computed.", "full": "It takes no graph."},
+    only={
+        "cpu": "Not computed: the layers are built, and never moved.",
+        "fp32": "Not computed: it is the second constructor that fails.",
+        "full": "Not computed: no layer is called on a graph.",
+    },
+    severity="low",
+    triggers=[
+        Trigger(
+            "torch_geometric.nn.MultiAggregation",
+            "mode in ('proj', 'attn')",
+            data="one `mode_kwargs` dict serves a second layer",
+        )
+    ],
 )
 
 
@@ -34,4 +46,5 @@ def test_reported(cell):
 
 
 def test_workaround(cell):
+    """The call stays: each layer gets a dict of its own."""
     assert_equal(widths(dict), [4, 4])

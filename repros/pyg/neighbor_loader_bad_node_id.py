@@ -7,7 +7,7 @@ import torch
 from torch_geometric.data import Data
 from torch_geometric.loader import NeighborLoader
 
-from gnnrepro import Bug, Crashes
+from gnnrepro import Bug, Crashes, Trigger
 from gnnrepro.harness import assert_equal, needs
 
 BUG = Bug(
@@ -15,8 +15,14 @@ BUG = Bug(
     symptoms=[Crashes(on={"torch-geometric": ">=2.0"})],
     workaround="Call data.validate() before you build the loader.",
     apis=["torch_geometric.loader.NeighborLoader"],
-    only={"cpu": "PyG samples on the CPU.", "fp32": "No feature is read.", "full": "It dies before it samples."},
+    only={
+        "cpu": "One device: the loader compresses the edges on the CPU.",
+        "fp32": "Not computed: the constructor dies before any feature is read.",
+        "full": "Not computed: the constructor dies before it samples.",
+    },
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="medium",
+    triggers=[Trigger("torch_geometric.loader.NeighborLoader", data="an edge ends in a node that the graph lacks")],
 )
 
 

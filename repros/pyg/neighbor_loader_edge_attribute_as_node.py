@@ -5,7 +5,7 @@ PyG tells the two kinds of attribute apart by length, and in a tie takes any nam
 
 from torch_geometric.loader import NeighborLoader
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
@@ -17,8 +17,18 @@ BUG = Bug(
     workaround='Put "edge" in the name of every edge attribute.',
     apis=["torch_geometric.loader.NeighborLoader"],
     requires={"torch-geometric": ">=2.1"},  # Older releases guess by other rules.
-    only={"cpu": "PyG samples on the CPU.", "sampled": "It takes a loader to pick the rows."},
+    only={
+        "cpu": "One device: PyG's samplers run on the CPU alone.",
+        "sampled": "The sampler: it is the loader that picks the wrong rows.",
+    },
     confirmed={"torch-geometric": "2.1.0.post1 2.3.1 2.4.0 2.6.1 2.7.0 2.8.1"},
+    severity="medium",
+    triggers=[
+        Trigger(
+            "torch_geometric.loader.NeighborLoader",
+            data="the graph has as many edges as nodes, and an edge attribute lacks `edge` in its name",
+        )
+    ],
 )
 
 RING = Graph(3, [(0, 1), (1, 2), (2, 0)], w=[10, 20, 30])

@@ -6,7 +6,7 @@ The loader sorts the edges before it samples, and hands out their positions in t
 import torch
 from torch_geometric.loader import NeighborLoader
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
@@ -16,9 +16,20 @@ BUG = Bug(
     apis=["torch_geometric.loader.NeighborLoader"],
     requires={"torch-geometric": ">=2.3"},  # Older batches have no e_id.
     fix="pyg-team/pytorch_geometric#7953, in 2.4.0",
-    only={"cpu": "PyG samples on the CPU.", "fp32": "Only ids are sampled.", "sampled": "The fault is the loader's."},
+    only={
+        "cpu": "One device: PyG's samplers run on the CPU alone.",
+        "fp32": "No floats: `e_id` holds ids, and edge features are fetched rightly.",
+        "sampled": "The sampler: only a loader's batch has `e_id`.",
+    },
     confirmed={"torch-geometric": "2.3.0 2.3.1"},
     clean={"torch-geometric": "2.4.0 2.6.1 2.7.0 2.8.1"},
+    severity="high",
+    triggers=[
+        Trigger(
+            ["torch_geometric.loader.NeighborLoader", "torch_geometric.loader.LinkNeighborLoader"],
+            data="a batch's `e_id` is read, and the edges are not sorted by destination",
+        )
+    ],
 )
 
 

@@ -6,7 +6,7 @@ The loader turns the mask into a list of nodes first, and numbers that list.
 import torch
 from torch_geometric.loader import NeighborLoader
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
@@ -16,9 +16,19 @@ BUG = Bug(
     apis=["torch_geometric.loader.NeighborLoader"],
     requires={"torch-geometric": ">=2.2"},  # Older batches have no input_id.
     fix="pyg-team/pytorch_geometric#8312, in 2.5.0",
-    only={"cpu": "PyG samples on the CPU.", "fp32": "Only ids are sampled.", "sampled": "The fault is the loader's."},
+    only={
+        "cpu": "One device: PyG's samplers run on the CPU alone.",
+        "fp32": "No floats: a mask goes in, and ids come out.",
+        "sampled": "The sampler: only a loader's batch has `input_id`.",
+    },
     confirmed={"torch-geometric": "2.2.0 2.3.0 2.3.1 2.4.0"},
     clean={"torch-geometric": "2.5.0 2.6.1 2.7.0 2.8.1"},
+    severity="medium",
+    triggers=[
+        Trigger(
+            "torch_geometric.loader.NeighborLoader", data="`input_nodes` is a mask, and a batch's `input_id` is read"
+        )
+    ],
 )
 
 

@@ -6,7 +6,7 @@ PyG passes the sampler its arguments by position, and pyg-lib 0.3 and 0.4 each p
 import torch
 from torch_geometric.loader import NeighborLoader
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
@@ -28,9 +28,20 @@ BUG = Bug(
     workaround="Install torch-sparse, and set torch_geometric.typing.WITH_PYG_LIB = False.",
     apis=["torch_geometric.loader.NeighborLoader"],
     fix="pyg-team/pytorch_geometric#8381, in 2.5.0",
-    only={"cpu": "PyG samples on the CPU.", "fp32": "Only ids are sampled.", "sampled": "The fault is the sampler's."},
+    only={
+        "cpu": "One device: PyG's samplers run on the CPU alone.",
+        "fp32": "Not computed: the sampler refuses its arguments before any feature is fetched.",
+        "sampled": "The sampler: it is the call of pyg-lib's that fails.",
+    },
     confirmed={"torch-geometric": "2.2.0 2.3.0 2.4.0", "pyg-lib": "0.4.0"},
     clean={"torch-geometric": "2.5.0 2.5.2 2.7.0 2.8.1"},
+    severity="low",
+    triggers=[
+        Trigger(
+            ["torch_geometric.loader.NeighborLoader", "torch_geometric.loader.LinkNeighborLoader"],
+            "subgraph_type != 'induced' and directed != False",
+        )
+    ],
 )
 
 

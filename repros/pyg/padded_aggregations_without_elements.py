@@ -3,10 +3,10 @@
 They pad the sets to the size of the largest, and none of them expects that to be zero.
 """
 
-from torch_geometric import nn
+from torch_geometric import nn, utils
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_equal, needs
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_equal, given_graphs, needs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -27,13 +27,29 @@ BUG = Bug(
         "torch_geometric.nn.LCMAggregation",
         "torch_geometric.nn.SortAggregation",
     ],
-    only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="low",
+    triggers=[
+        Trigger(
+            ["torch_geometric.nn.LSTMAggregation", "torch_geometric.nn.GRUAggregation"],
+            data="a graph or a sampled batch has no edges",
+        ),
+        Trigger("torch_geometric.nn.SAGEConv", "aggr == 'lstm'", data="a graph or a sampled batch has no edges"),
+        Trigger("torch_geometric.nn.SortAggregation", data="it is given no element at all", label="sort"),
+        Trigger("torch_geometric.nn.LCMAggregation", data="a graph or a sampled batch has no edges", label="lcm"),
+    ],
 )
 
+EDGELESS = Graph(2, [], x=[[1], [2]])
 
-def shape_of(aggr, cell, index=()):
-    return list(cell.place(aggr)(cell.tensor([[1], [2]])[: len(index)], cell.ids(list(index)), dim_size=2).shape)
+
+def over_neighbours(aggr, data):
+    dst, order = data.edge_index[1].sort()
+    return aggr(data.x[data.edge_index[0][order], :1], dst, dim_size=len(data.x))
+
+
+def shape_of(aggr, cell):
+    return on_pyg.per_node(lambda data: over_neighbours(cell.place(aggr), data), EDGELESS, cell).shape
 
 
 @BUG.xfail
@@ -52,5 +68,15 @@ def test_lcm(cell):
     assert_equal(shape_of(nn.LCMAggregation(1, 1), cell), [2, 1])
 
 
-def test_workaround(cell):
-    assert_equal(shape_of(nn.LSTMAggregation(1, 1), cell, [0, 1]), [2, 1])
+@BUG.xfail(when=lambda graph: not graph.edges)
+@given_graphs()
+def test_any_graph(cell, graph):
+    data, _ = on_pyg.loaded(graph, cell)
+    assert_equal(over_neighbours(cell.place(nn.LSTMAggregation(1, 1)), data).shape, [graph.num_nodes, 1])
+
+
+@given_graphs(EDGELESS)
+def test_workaround(cell, graph):
+    data, _ = on_pyg.loaded(graph, cell)
+    data.edge_index, _ = utils.add_self_loops(data.edge_index, num_nodes=graph.num_nodes)
+    assert_equal(over_neighbours(cell.place(nn.LSTMAggregation(1, 1)), data).shape, [graph.num_nodes, 1])

@@ -4,11 +4,13 @@ The padded length is rounded down to a whole number of patches, where it has to 
 depends on the other sets of the batch.
 """
 
+import math
+
 import torch
 from torch_geometric import nn
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import assert_equal
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -16,21 +18,44 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.6"})],
     workaround="Pass max_num_elements, as a multiple of the patch size that holds every set.",
     apis=["torch_geometric.nn.PatchTransformerAggregation"],
-    only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.6.1 2.7.0 2.8.1"},
+    severity="high",
+    triggers=[
+        Trigger(
+            "torch_geometric.nn.PatchTransformerAggregation",
+            "patch_size > 2 and call.max_num_elements is None",
+            data="the largest set leaves two or more places of its last patch empty",
+        )
+    ],
 )
 
+REPORTED = Graph(4, [(0, 0), (1, 0), (2, 0), (3, 0)], x=[[1], [2], [3], [4]])
 
-def elements_read(cell, **options):
-    x = cell.tensor([[1], [2], [3], [4]], requires_grad=True)
-    out = cell.place(nn.PatchTransformerAggregation(1, 1, 3, 4))(x, cell.ids([0] * 4), **options)
+
+def fills_a_patch(graph):
+    return max(graph.in_degrees) > 1
+
+
+def elements_read(graph, cell, most=None):
+    data, _ = on_pyg.loaded(graph, cell)
+    dst, order = data.edge_index[1].sort()
+    x = data.x[data.edge_index[0][order], :1].requires_grad_()
+    aggr = cell.place(nn.PatchTransformerAggregation(1, 1, 3, 4))
+    out = aggr(x, dst, max_num_elements=most)
     return (torch.autograd.grad(out.sum(), x)[0][:, 0] != 0).tolist()
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_equal(elements_read(cell), [True] * 4)
+    assert_equal(elements_read(REPORTED, cell), [True] * 4)
 
 
-def test_workaround(cell):
-    assert_equal(elements_read(cell, max_num_elements=6), [True] * 4)
+@BUG.xfail(when=lambda graph: max(graph.in_degrees) % 3 == 1)
+@given_graphs(REPORTED, where=fills_a_patch)
+def test_any_graph(cell, graph):
+    assert_equal(elements_read(graph, cell), [True] * len(graph.edges))
+
+
+@given_graphs(REPORTED, where=fills_a_patch)
+def test_workaround(cell, graph):
+    assert_equal(elements_read(graph, cell, most=3 * math.ceil(max(graph.in_degrees) / 3)), [True] * len(graph.edges))

@@ -6,8 +6,8 @@ which no gradient reaches. `PANPooling` and `ASAPooling` have it too.
 
 from torch_geometric import nn
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import assert_equal
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
     source="pyg-team/pytorch_geometric#9862",
@@ -15,28 +15,52 @@ BUG = Bug(
     workaround="Set pool.select.weight to 1 after building the layer.",
     apis=["torch_geometric.nn.SAGPooling"],
     related=["pyg-team/pytorch_geometric#8562"],
-    only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
     clean={"torch-geometric": "2.0.2 2.3.1"},
+    affects=["torch_geometric.nn.SAGPooling", "torch_geometric.nn.PANPooling", "torch_geometric.nn.ASAPooling"],
+    severity="high",
+    triggers=[
+        Trigger(
+            ["torch_geometric.nn.SAGPooling", "torch_geometric.nn.PANPooling"],
+            "min_score is None",
+            data="`select.weight` is drawn below zero, as in half of all runs",
+        ),
+        Trigger("torch_geometric.nn.ASAPooling", data="`select.weight` is drawn below zero, as in half of all runs"),
+    ],
 )
 
+REPORTED = Graph(2, [(0, 0), (1, 1)], x=[[1], [2]])
 
-def kept_by_twenty_layers(cell, mend=False):
-    """A node's score is its feature, so each is to keep node 1."""
-    kept = set()
-    for _ in range(20):
-        pool = cell.place(nn.SAGPooling(1, ratio=1))
+
+def scores(graph):
+    """With weights of 1, a node's score is its feature and those of its neighbours."""
+    return [own[0] + others[0] for own, others in zip(graph.x, graph.reduced(sum))]
+
+
+def check(graph, cell, draws, mend=False):
+    data, graph = on_pyg.loaded(graph, cell)
+    pool, kept = cell.place(nn.SAGPooling(1, ratio=1)), set()
+    for _ in range(draws):
+        pool.reset_parameters()
         for name, weight in pool.named_parameters():
             if name.startswith("gnn") or mend:
                 weight.data.fill_(name.endswith("weight"))
-        kept.update(pool(cell.tensor([[1], [2]]), cell.ids([[0, 1], [0, 1]]))[4].tolist())
-    return sorted(kept)
+        kept.update(pool(data.x[:, :1] / 64, data.edge_index)[4].tolist())  # So small that tanh keeps them apart.
+    assert_equal(sorted({scores(graph)[node] for node in kept}), [max(scores(graph))], "the scores of the nodes kept")
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_equal(kept_by_twenty_layers(cell), [1])
+    check(REPORTED, cell, draws=20)
 
 
-def test_workaround(cell):
-    assert_equal(kept_by_twenty_layers(cell, mend=True), [1])
+@BUG.xfail(when=lambda graph: len(set(scores(graph))) > 1)
+@given_graphs()
+def test_any_graph(cell, graph):
+    check(graph, cell, draws=16)
+
+
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    """The call stays: the weight is set afterwards."""
+    check(graph, cell, draws=5, mend=True)

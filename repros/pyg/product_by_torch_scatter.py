@@ -4,11 +4,13 @@ torch-scatter divides the product by each factor, and returns early if there is 
 torch before 1.12.
 """
 
+import itertools
+
 import torch
 from torch_geometric import nn
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import assert_close
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -21,30 +23,56 @@ BUG = Bug(
     apis=["torch_geometric.nn.MulAggregation"],
     confirmed={"torch-geometric": "2.1.0.post1"},
     clean={"torch-geometric": "2.2.0 2.3.1 2.6.1"},
-    only={"fp32": "The fault is in the formula.", "full": "It takes plain tensors."},
+    severity="medium",
+    triggers=[Trigger("torch_geometric.nn.MulAggregation", data="a factor is 0, or a graph has no edges")],
 )
+
+REPORTED = Graph(2, [(0, 0), (1, 0)], x=[[0], [3]])
+EDGELESS = Graph(2, [], x=[[2], [3]])
 
 
 def set_by_set(x, index, dim_size):
     return torch.stack([x[index == node].prod(0) for node in range(dim_size)])
 
 
-def gradient(multiply, cell):
-    x = cell.tensor([[0], [3]], requires_grad=True)
-    multiply(x, cell.ids([0, 0]), dim_size=1).sum().backward()
-    return x.grad
+def check_gradient(multiply, graph, cell):
+    data, graph = on_pyg.loaded(graph, cell)
+    factors = data.x[data.edge_index[0], :1].requires_grad_()
+    multiply(factors, data.edge_index[1], dim_size=graph.num_nodes).sum().backward()
+    right = [[1] for _ in graph.edges]
+    for (edge, v), (other, (u, end)) in itertools.product(enumerate(graph.dst), enumerate(graph.edges)):
+        right[edge][0] *= graph.x[u][0] if end == v and other != edge else 1
+    assert_close(factors.grad, right, cell, "the gradient")
+
+
+def empty_products(multiply, cell):
+    def layer(data):
+        return multiply(data.x[data.edge_index[0]], data.edge_index[1], dim_size=len(data.x))
+
+    return on_pyg.per_node(layer, EDGELESS, cell)
+
+
+def fits_float16(graph):
+    return 0 < max(graph.in_degrees) < 8
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(gradient(nn.MulAggregation(), cell), [[3], [0]], cell, "the gradient")
+    check_gradient(nn.MulAggregation(), REPORTED, cell)
 
 
 @BUG.xfail
 def test_without_factors(cell):
-    assert_close(nn.MulAggregation()(cell.tensor([[2]])[:0], cell.ids([]), dim_size=1), [[1]], cell)
+    assert_close(empty_products(nn.MulAggregation(), cell), [[1], [1]], cell)
 
 
-def test_workaround(cell):
-    assert_close(gradient(set_by_set, cell), [[3], [0]], cell, "the gradient")
-    assert_close(set_by_set(cell.tensor([[2]])[:0], cell.ids([]), 1), [[1]], cell)
+@BUG.xfail(when=lambda graph: any(graph.x[u][0] == 0 for u in graph.src))
+@given_graphs(REPORTED, where=fits_float16)
+def test_any_graph(cell, graph):
+    check_gradient(nn.MulAggregation(), graph, cell)
+
+
+@given_graphs(REPORTED, where=fits_float16)
+def test_workaround(cell, graph):
+    check_gradient(set_by_set, graph, cell)
+    assert_close(empty_products(set_by_set, cell), [[1], [1]], cell)

@@ -6,7 +6,7 @@ The comment used to matter only to TorchScript. Now every layer gets a `propagat
 import torch  # noqa: F401 (PyG evaluates the comment's types in this module)
 from torch_geometric.nn import MessagePassing
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -19,6 +19,13 @@ BUG = Bug(
     apis=["torch_geometric.nn.MessagePassing.propagate"],
     confirmed={"torch-geometric": "2.5.0 2.5.3 2.6.1 2.7.0 2.8.1"},
     clean={"torch-geometric": "2.0.2 2.3.1 2.4.0"},
+    severity="low",
+    triggers=[
+        Trigger(
+            "torch_geometric.nn.MessagePassing.propagate",
+            data="the layer has a `# propagate_type:` comment that leaves out one of the keywords",
+        )
+    ],
 )
 
 

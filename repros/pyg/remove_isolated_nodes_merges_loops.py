@@ -5,7 +5,7 @@ It sets the loops aside, and puts them back through a table with one place for e
 
 from torch_geometric.utils import remove_isolated_nodes, subgraph
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
@@ -14,15 +14,22 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0"})],
     workaround="Take only its mask, and pass that to `subgraph`.",
     apis=["torch_geometric.utils.remove_isolated_nodes"],
-    only={"fp32": "Values are only moved.", "full": "It takes the whole graph."},
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="medium",
+    triggers=[
+        Trigger(
+            ["torch_geometric.utils.remove_isolated_nodes", "torch_geometric.transforms.RemoveIsolatedNodes"],
+            data="a node has several self loops",
+        )
+    ],
 )
 
 REPORTED = Graph(2, [(0, 1), (0, 0), (0, 0)], w=[1, 2, 3])
 
 
 def result(graph, cell, by_mask=False):
-    index, weights = on_pyg.edge_index(graph, cell.device), cell.tensor(graph.w)
+    data, _ = on_pyg.loaded(graph, cell)
+    index, weights = data.edge_index, data.w
     _, kept, mask = remove_isolated_nodes(index, weights, graph.num_nodes)
     return sorted((subgraph(mask, index, weights)[1] if by_mask else kept).tolist())
 

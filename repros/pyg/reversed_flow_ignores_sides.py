@@ -5,8 +5,8 @@ It swaps the rows of `edge_index`, and not the two sides that they index. `rever
 
 from torch_geometric.nn import MessagePassing
 
-from gnnrepro import Bug, Raises, WrongValue
-from gnnrepro.harness import assert_close
+from gnnrepro import Bug, Raises, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="pyg-team/pytorch_geometric#3907",
@@ -26,8 +26,17 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#3907, in 2.0.4",
     confirmed={"torch-geometric": "2.0.0 2.0.2 2.0.3"},
     clean={"torch-geometric": "2.0.4 2.2.0 2.6.1"},
-    only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
+    severity="medium",
+    triggers=[
+        Trigger(
+            "torch_geometric.nn.MessagePassing",
+            "flow == 'target_to_source'",
+            data="its features are a pair, for the two sides of a bipartite graph",
+        )
+    ],
 )
+
+REPORTED = Graph(2, [(0, 1)], x=[[1], [2]])
 
 
 class Sum(MessagePassing):
@@ -35,14 +44,30 @@ class Sum(MessagePassing):
         return MessagePassing.propagate(self, edge_index, x=x)  # Not the one that later releases generate.
 
 
-def sides(cell):
-    return cell.tensor([[1], [2]]), cell.tensor([[10], [20]])
+def sides(data):
+    return data.x, 10 * data.x
+
+
+def right(graph):
+    """Each source gets the sum of its destinations, on the second side."""
+    flipped = Graph(graph.num_nodes, [(v, u) for u, v in graph.edges], graph.x)
+    return flipped.reduced(lambda values: 10 * sum(values))
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(Sum(flow="target_to_source")(sides(cell), cell.ids([[0], [1]])), [[20], [0]], cell)
+    data, graph = on_pyg.loaded(REPORTED, cell)
+    assert_close(Sum(flow="target_to_source")(sides(data), data.edge_index), right(graph), cell)
 
 
-def test_workaround(cell):
-    assert_close(Sum()(sides(cell)[::-1], cell.ids([[0], [1]]).flip(0)), [[20], [0]], cell)
+@BUG.xfail(when=lambda graph: any(map(any, right(graph))))
+@given_graphs()
+def test_any_graph(cell, graph):
+    data, graph = on_pyg.loaded(graph, cell)
+    assert_close(Sum(flow="target_to_source")(sides(data), data.edge_index), right(graph), cell, scale=40)
+
+
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    data, graph = on_pyg.loaded(graph, cell)
+    assert_close(Sum()(sides(data)[::-1], data.edge_index.flip(0)), right(graph), cell, scale=40)

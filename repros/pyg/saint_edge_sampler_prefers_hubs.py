@@ -5,7 +5,7 @@ An edge's weight should be 1/deg(u) + 1/deg(v). The degrees are inverted twice, 
 
 from torch_geometric import loader
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_equal, on_pyg
 
 BUG = Bug(
@@ -16,8 +16,14 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0"})],
     workaround="Use `GraphSAINTRandomWalkSampler` with walks of one step.",
     apis=["torch_geometric.loader.GraphSAINTEdgeSampler"],
-    only={"cpu": "PyG samples on the CPU.", "fp32": "Draws are counted.", "sampled": "It takes a loader."},
+    only={
+        "cpu": "One device: PyG's samplers run on the CPU alone.",
+        "fp32": "No floats: the draw depends on the degrees alone, and gives ids.",
+        "sampled": "The sampler: the fault is in which edges it draws.",
+    },
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.6.1 2.7.0"},
+    severity="medium",
+    triggers=[Trigger("torch_geometric.loader.GraphSAINTEdgeSampler")],
 )
 
 # A clique of five, whose 20 edges weigh 1/2 each, and a pair, whose two weigh 2 each.

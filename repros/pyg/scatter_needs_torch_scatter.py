@@ -6,7 +6,7 @@ Since 2.3 PyG aggregates with `scatter_reduce_`. Where torch lacks that, it asks
 from torch_geometric import utils
 
 from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_close
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -26,14 +26,25 @@ BUG = Bug(
     requires={"torch-geometric": ">=2.3"},  # An older one does not import without torch-scatter.
     confirmed={"torch-geometric": "2.3.1 2.4.0", "torch": "1.11.0"},
     clean={"torch": "1.12.1"},
-    only={"fp32": "It fails in any precision.", "full": "It takes plain tensors."},
+    severity="low",
 )
+
+REPORTED = Graph(2, [(0, 1), (1, 1)], x=[[1], [2]])
+
+
+def by_scatter(data):
+    return utils.scatter(data.x[data.edge_index[0]], data.edge_index[1], dim_size=len(data.x))
+
+
+def by_index_add(data):
+    return data.x.new_zeros(data.x.shape).index_add(0, data.edge_index[1], data.x[data.edge_index[0]])
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(utils.scatter(cell.tensor([1, 2]), cell.ids([1, 1])), [0, 3], cell)
+    assert_close(on_pyg.per_node(by_scatter, REPORTED, cell), [[0], [3]], cell)
 
 
-def test_workaround(cell):
-    assert_close(cell.tensor([0, 0]).index_add(0, cell.ids([1, 1]), cell.tensor([1, 2])), [0, 3], cell)
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    assert_close(on_pyg.per_node(by_index_add, graph, cell), graph.reduced(sum), cell)

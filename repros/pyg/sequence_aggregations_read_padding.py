@@ -4,10 +4,12 @@ Every set is padded with zeros to the size of the largest, and the mask is throw
 padding, so a node of low degree is mostly forgotten, and a prediction changes with the other graphs of the batch.
 """
 
+import math
+
 from torch_geometric import nn
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import assert_close
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -20,24 +22,66 @@ BUG = Bug(
         "torch_geometric.nn.GRUAggregation",
         "torch_geometric.nn.LCMAggregation",
     ],
-    only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="high",
+    triggers=[
+        Trigger(
+            [
+                "torch_geometric.nn.LSTMAggregation",
+                "torch_geometric.nn.GRUAggregation",
+                "torch_geometric.nn.LCMAggregation",
+            ],
+            data="the sets differ in size",
+        ),
+        Trigger("torch_geometric.nn.SAGEConv", "aggr == 'lstm'", data="the nodes differ in degree"),
+    ],
 )
 
+REPORTED = Graph(3, [(0, 0), (1, 1), (2, 1)], x=[[20], [1], [1]])
 
-def first_set(cell, values, index):
-    """With all gates half open and the input as the new memory, one step on a large number gives tanh(1/2) / 2."""
+
+def last_state(values):
+    """Of an LSTM with all gates half open, and the input as its new memory."""
+    memory = 0
+    for value in values:
+        memory = (memory + math.tanh(value)) / 2
+    return math.tanh(memory) / 2
+
+
+def at_once(aggr, x, index, count):
+    return aggr(x, index, dim_size=count)
+
+
+def size_by_size(aggr, x, index, count):
+    out, sizes = x.new_zeros(count, 1), index.bincount()[index]
+    for size in sizes.unique():
+        nodes, sets = index[sizes == size].unique(return_inverse=True)
+        out[nodes] = aggr(x[sizes == size], sets).to(out)
+    return out
+
+
+def check(aggregate, graph, cell):
     aggr = cell.place(nn.LSTMAggregation(1, 1))
     for weight in aggr.parameters():
         weight.data.zero_()
     aggr.lstm.weight_ih_l0.data[2] = 1
-    return aggr(cell.tensor(values), cell.ids(index))[0]
+    data, graph = on_pyg.loaded(graph, cell)
+    dst, order = data.edge_index[1].sort(stable=True)
+    out = aggregate(aggr, data.x[data.edge_index[0][order], :1], dst, graph.num_nodes)
+    assert_close(out, [row[:1] for row in graph.reduced(last_state)], cell)
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(first_set(cell, [[20], [1], [1]], [0, 1, 1]), [0.2310586], cell)
+    check(at_once, REPORTED, cell)
 
 
-def test_workaround(cell):
-    assert_close(first_set(cell, [[20], [1]], [0, 1]), [0.2310586], cell)
+@BUG.xfail(when=lambda graph: len(set(graph.in_degrees) - {0}) > 1)
+@given_graphs(REPORTED, where=lambda graph: graph.edges)
+def test_any_graph(cell, graph):
+    check(at_once, graph, cell)
+
+
+@given_graphs(REPORTED, where=lambda graph: graph.edges)
+def test_workaround(cell, graph):
+    check(size_by_size, graph, cell)

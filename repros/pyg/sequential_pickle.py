@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 from torch_geometric.nn import SAGEConv, Sequential
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg, only
 
 BUG = Bug(
@@ -24,6 +24,8 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#9369, in 2.6.0",
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3"},
     clean={"torch-geometric": "2.6.0 2.6.1 2.7.0 2.8.1"},
+    severity="low",
+    triggers=[Trigger("torch_geometric.nn.Sequential", data="the whole model is saved, and loaded by another process")],
 )
 
 
@@ -36,7 +38,11 @@ def run(model, graph, cell):
 
 
 @BUG.xfail
-@only(cpu="Loading fails before any tensor.", fp32="It computes nothing.", full="It never meets a graph.")
+@only(
+    cpu="Not computed: loading fails on the class, before any tensor is placed.",
+    fp32="Not computed: the model is not loaded, whatever its weights.",
+    full="Not computed: it fails before it meets a graph.",
+)
 def test_reported(cell):
     saved = pickle.dumps(on_pyg.with_unit_weights(build(), cell))
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as other_process:

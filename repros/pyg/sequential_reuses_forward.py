@@ -9,8 +9,8 @@ import random
 import torch
 from torch_geometric import nn
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import assert_close
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -21,21 +21,32 @@ BUG = Bug(
     requires={"torch-geometric": ">=2.2"},
     confirmed={"torch-geometric": "2.5.0 2.5.1 2.5.2 2.5.3"},
     clean={"torch-geometric": "2.4.0 2.6.0 2.6.1 2.8.1"},
-    only={"fp32": "It fails in any precision.", "full": "It takes no graph."},
+    severity="medium",
+    triggers=[
+        Trigger("torch_geometric.nn.Sequential", data="two that are wired differently are built after the same seed")
+    ],
 )
 
+REPORTED = Graph(2, [(0, 1)], x=[[1, 2], [3, 4]])
 
-def second_model(cell, first_seed, second_seed):
-    random.seed(first_seed)
-    nn.Sequential("x, y", [(torch.nn.Identity(), "x -> z")])
-    random.seed(second_seed)
-    return nn.Sequential("x, y", [(torch.nn.Identity(), "y -> z")])(cell.tensor([1]), cell.tensor([2]))
+
+def build(seed, last_step):
+    random.seed(seed)
+    conv = nn.SAGEConv(2, 2, aggr="add", root_weight=False)
+    return nn.Sequential("x, edge_index", [(conv, "x, edge_index -> sums"), (torch.nn.Identity(), last_step)])
+
+
+def check_second_model(graph, cell, first_seed, second_seed):
+    build(first_seed, "x -> out")
+    model = on_pyg.with_unit_weights(build(second_seed, "sums -> out"), cell)
+    assert_close(on_pyg.per_node(lambda data: model(data.x, data.edge_index), graph, cell), graph.reduced(sum), cell)
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(second_model(cell, "alike", "alike"), [2], cell)
+    check_second_model(REPORTED, cell, "alike", "alike")
 
 
-def test_workaround(cell):
-    assert_close(second_model(cell, "one", "another"), [2], cell)
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    check_second_model(graph, cell, "one", "another")

@@ -27,7 +27,11 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#5256, in 2.1.0.post1",
     confirmed={"torch-geometric": "2.1.0"},
     clean={"torch-geometric": "2.0.2 2.6.1"},
-    only={"fp32": "It fails in any precision.", "full": "It takes no graph."},
+    only={
+        "fp32": "Not computed: the constructor fails, on a missing file.",
+        "full": "Not computed: the constructor fails, before any graph is seen.",
+    },
+    severity="low",
 )
 
 

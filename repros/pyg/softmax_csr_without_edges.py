@@ -3,11 +3,13 @@
 `softmax` hands sorted edges to pyg-lib's CPU kernel, which divides by their number.
 """
 
+from statistics import mean
+
 from torch_geometric.nn import TransformerConv
 from torch_sparse import SparseTensor
 
-from gnnrepro import Bug, Crashes
-from gnnrepro.harness import assert_close, on_pyg
+from gnnrepro import Bug, Crashes, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -28,19 +30,52 @@ BUG = Bug(
     ],
     confirmed={"torch-geometric": "2.7.0", "pyg-lib": "0.4.0"},
     clean={"torch-geometric": "2.4.0"},
-    only={"fp32": "It fails in any precision.", "full": "It does not depend on sampling."},
+    severity="medium",
+    triggers=[
+        Trigger(
+            [
+                "torch_geometric.nn.TransformerConv",
+                "torch_geometric.nn.AGNNConv",
+                "torch_geometric.nn.GATConv",
+                "torch_geometric.nn.GATv2Conv",
+                "torch_geometric.nn.PointTransformerConv",
+            ],
+            data="it is given a `SparseTensor` without edges, and adds no self loops",
+            beside=[
+                "torch_sparse.SparseTensor",
+                "torch_geometric.typing.SparseTensor",
+                "torch_geometric.transforms.ToSparseTensor",
+            ],
+        ),
+        Trigger("torch_geometric.utils.softmax", "ptr is not None", data="there is no element at all"),
+        Trigger(
+            ["torch_geometric.nn.AttentionalAggregation", "torch_geometric.nn.SoftmaxAggregation"],
+            "given(call.ptr)",
+            data="there is no element at all",
+        ),
+    ],
 )
 
+EDGELESS = Graph(2, [], x=[[1], [2]])
 
-def convolve(adjacency, cell):
-    return on_pyg.with_unit_weights(TransformerConv(1, 1), cell)(cell.tensor([[1], [2]]), adjacency)
+
+def matrix(data):
+    return SparseTensor(row=data.edge_index[1], col=data.edge_index[0], sparse_sizes=(len(data.x),) * 2)
+
+
+def check(adjacency, graph, cell):
+    """With no query, all neighbours weigh the same."""
+    conv = on_pyg.with_unit_weights(TransformerConv(1, 1), cell)
+    conv.lin_query.weight.data.zero_()
+    out = on_pyg.per_node(lambda data: conv(data.x[:, :1], adjacency(data)), graph, cell)
+    assert_close(out, [[own[0] + others[0]] for own, others in zip(graph.x, graph.reduced(mean))], cell, scale=4)
 
 
 @BUG.xfail
 def test_reported(cell):
-    empty = SparseTensor(row=cell.ids([]), col=cell.ids([]), sparse_sizes=(2, 2))
-    assert_close(convolve(empty, cell), [[1], [2]], cell)
+    check(matrix, EDGELESS, cell)
 
 
-def test_workaround(cell):
-    assert_close(convolve(cell.ids([[], []]), cell), [[1], [2]], cell)
+@given_graphs(EDGELESS)
+def test_workaround(cell, graph):
+    check(lambda data: matrix(data) if data.num_edges else data.edge_index, graph, cell)

@@ -3,10 +3,13 @@
 Given both `index` and `ptr`, `softmax` prefers `ptr` since PyG 2.6, though torch 1 has no kernel for it.
 """
 
+import itertools
+import math
+
 from torch_geometric.utils import softmax
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_close
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -26,18 +29,41 @@ BUG = Bug(
     requires={"torch-geometric": ">=2.5"},  # Until then `ptr` always needed torch-scatter.
     confirmed={"torch-geometric": "2.6.1", "torch": "1.12.1 1.13.1"},
     clean={"torch-geometric": "2.5.2", "torch": "2.4.1"},
-    only={"fp32": "It fails in any precision.", "full": "It takes plain tensors."},
+    severity="low",
+    triggers=[
+        Trigger("torch_geometric.utils.softmax", "ptr is not None"),
+        Trigger(
+            "torch_geometric.nn.GATConv",
+            data="the graph is a CSR matrix or a sorted `EdgeIndex`",
+            beside=[
+                "torch_geometric.EdgeIndex",
+                "torch_geometric.utils.to_torch_csr_tensor",
+                "torch.sparse_csr_tensor",
+                "torch.Tensor.to_sparse_csr",
+            ],
+        ),
+    ],
 )
 
+REPORTED = Graph(2, [(0, 0), (1, 0), (1, 1)], w=[3, 3, 1])
 
-def check(cell, ptr):
-    assert_close(softmax(cell.tensor([3, 3, 1]), cell.ids([0, 0, 1]), ptr), [0.5, 0.5, 1], cell)
+
+def by_destination(graph, cell):
+    """The edges' weights as scores, their `index` and `ptr`, and the right softmax."""
+    data, graph = on_pyg.loaded(graph, cell)
+    dst, order = data.edge_index[1].sort()
+    totals = graph.reduced(sum, [[math.exp(w)] for w in graph.w])
+    right = [math.exp(graph.w[edge]) / totals[graph.dst[edge]][0] for edge in order.tolist()]
+    return data.w[order], dst, cell.ids([0, *itertools.accumulate(graph.in_degrees)]), right
 
 
 @BUG.xfail
 def test_reported(cell):
-    check(cell, ptr=cell.ids([0, 2, 3]))
+    scores, index, ptr, right = by_destination(REPORTED, cell)
+    assert_close(softmax(scores, index, ptr), right, cell)
 
 
-def test_workaround(cell):
-    check(cell, ptr=None)
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    scores, index, _, right = by_destination(graph, cell)
+    assert_close(softmax(scores, index), right, cell)

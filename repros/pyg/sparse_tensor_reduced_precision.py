@@ -6,7 +6,7 @@ PyG converts the adjacency to one of torch's CSR matrices, whose values stay flo
 import torch_geometric
 from torch_geometric.nn import SAGEConv
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -26,6 +26,18 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#7754, in 2.4.0",
     confirmed={"torch-geometric": "2.3.0 2.3.1", "torch": "2.1.2 2.3.1 2.7.1"},
     clean={"torch-geometric": "2.1.0.post1 2.2.0 2.4.0 2.6.1 2.7.0 2.8.1"},
+    severity="low",
+    triggers=[
+        Trigger(
+            ["torch_geometric.nn.SAGEConv", "torch_geometric.nn.GraphConv", "torch_geometric.nn.GINConv"],
+            data="it is given a `SparseTensor`",
+            beside=[
+                "torch_sparse.SparseTensor",
+                "torch_geometric.typing.SparseTensor",
+                "torch_geometric.transforms.ToSparseTensor",
+            ],
+        )
+    ],
 )
 
 

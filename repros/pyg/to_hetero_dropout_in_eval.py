@@ -6,7 +6,7 @@ Tracing records the value that `self.training` had at the time. Since 2.4 there 
 import torch
 from torch_geometric.nn import to_hetero
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, meets, on_pyg
 
 BUG = Bug(
@@ -17,6 +17,15 @@ BUG = Bug(
     workaround="Use the module torch.nn.Dropout.",
     apis=["torch_geometric.nn.to_hetero"],
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="high",
+    triggers=[
+        Trigger(
+            "torch.nn.functional.dropout",
+            "given(training)",
+            data="`training` is that of a module which `to_hetero` converts",
+            beside=["torch_geometric.nn.to_hetero", "torch_geometric.nn.to_hetero_with_bases"],
+        )
+    ],
 )
 
 

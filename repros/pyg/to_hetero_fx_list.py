@@ -7,7 +7,7 @@ Other uses of that module fail in the same way before torch 1.10, and in PyG 2.1
 import torch
 from torch_geometric.nn import HeteroConv, SAGEConv, to_hetero
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, meets, on_pyg
 
 BUG = Bug(
@@ -27,6 +27,8 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#9983, in 2.7.0",
     confirmed={"torch-geometric": "2.1.0.post1 2.2.0 2.4.0 2.5.2 2.6.1", "torch": "1.9.0 2.7.1 2.15.0"},
     clean={"torch-geometric": "2.0.4 2.7.0 2.8.1"},
+    severity="low",
+    triggers=[Trigger(["torch_geometric.nn.to_hetero", "torch_geometric.nn.to_hetero_with_bases"])],
 )
 
 

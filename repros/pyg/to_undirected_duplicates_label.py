@@ -3,9 +3,10 @@
 It takes any tensor that is as long as the list of edges for an edge attribute. This was fixed once, and came back.
 """
 
+from torch_geometric.data import Data
 from torch_geometric.transforms import ToUndirected
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, meets, on_pyg
 
 BUG = Bug(
@@ -14,10 +15,17 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0,<2.0.4 || >=2.1"})],
     workaround="Attach the label after the transform.",
     apis=["torch_geometric.transforms.ToUndirected"],
-    only={"full": "The label belongs to the whole graph."},
     confirmed={"torch-geometric": "2.0.2 2.0.3 2.1.0.post1 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
     clean={"torch-geometric": "2.0.4"},
+    severity="medium",
+    triggers=[
+        Trigger("torch_geometric.transforms.ToUndirected", data="a graph has exactly one edge, and a label of its own")
+    ],
 )
+
+
+def unlabelled(graph, cell):
+    return Data(edge_index=on_pyg.loaded(graph, cell)[0].edge_index, num_nodes=graph.num_nodes)
 
 
 def labelled(data, cell):
@@ -26,7 +34,7 @@ def labelled(data, cell):
 
 
 def undirected_label(graph, cell):
-    return ToUndirected()(labelled(on_pyg.structure(graph).to(cell.device), cell)).y
+    return ToUndirected()(labelled(unlabelled(graph, cell), cell)).y
 
 
 @BUG.xfail
@@ -43,5 +51,5 @@ def test_any_graph(cell, graph):
 @meets("to_undirected_two_edges_unreversed", "one type", when=lambda graph: len(graph.edges) == 2)
 @given_graphs(where=lambda graph: graph.edges)
 def test_workaround(cell, graph):
-    data = labelled(ToUndirected()(on_pyg.structure(graph).to(cell.device)), cell)
+    data = labelled(ToUndirected()(unlabelled(graph, cell)), cell)
     assert_close([data.y, data.is_undirected()], [[7], True], cell)

@@ -7,7 +7,7 @@ import torch
 from torch_geometric import utils
 
 from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_equal
+from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
     source="LUOyk1999/DAGformer#2",
@@ -24,23 +24,28 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#7656, in 2.4.0",
     confirmed={"torch-geometric": "2.3.0 2.3.1", "torch": "1.11.0"},
     clean={"torch-geometric": "2.4.0", "torch": "1.12.1"},
-    only={"fp32": "Nothing is computed.", "full": "It does not depend on sampling."},
+    severity="low",
 )
 
+REPORTED = Graph(2, [(0, 1)], w=[2])
 
-def check(cell):
-    assert_equal(utils.add_self_loops(cell.ids([[0], [1]]))[0], [[0, 0, 1], [1, 0, 1]])
+
+def check(graph, cell):
+    data, graph = on_pyg.loaded(graph, cell)
+    right = [[graph.src + graph.nodes, graph.dst + graph.nodes], graph.w + [1] * graph.num_nodes]
+    assert_equal(utils.add_self_loops(data.edge_index, data.w, num_nodes=graph.num_nodes), right)
 
 
 @BUG.xfail
 def test_reported(cell):
-    check(cell)
+    check(REPORTED, cell)
 
 
-def test_workaround(cell):
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
     vars(torch).setdefault("sparse_csc", None)
     try:
-        check(cell)
+        check(graph, cell)
     finally:
         if torch.sparse_csc is None:  # The tests that follow must see torch as it is.
             del torch.sparse_csc

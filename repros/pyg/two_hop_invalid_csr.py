@@ -8,7 +8,7 @@ edges then give wrong edges, or end the process. The refusal of torch's check is
 import torch
 from torch_geometric.transforms import TwoHop
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
@@ -19,39 +19,38 @@ BUG = Bug(
             "RuntimeError", r"sorted and distinct|crow_indices\[..., :-1\] <= ncols", on={"torch-geometric": ">=2.5"}
         )
     ],
-    workaround="Call `data = data.coalesce()` first.",
+    workaround="Call `data = data.coalesce()` first, and transform on the CPU, whose sort keeps that order.",
     apis=["torch_geometric.transforms.TwoHop", "torch.sparse.check_sparse_tensor_invariants"],
     requires={"torch-geometric": ">=2.4"},  # Older releases need torch-sparse for it.
-    only={"fp32": "It takes no values.", "full": "It takes the whole graph."},
+    only={"fp32": "No floats: the matrix that it squares is made from ids alone."},
     confirmed={"torch-geometric": "2.6.1 2.8.1"},
     clean={"torch-geometric": "2.4.0"},
+    severity="medium",
+    triggers=[Trigger("torch_geometric.transforms.TwoHop", data="a node's out-edges are unsorted or parallel")],
 )
 
 REPORTED = Graph(4, [(0, 3), (0, 0), (0, 0)])
 
 
-def result(graph, cell, prepare=lambda data: data):
+def check(graph, cell, prepare=lambda data: data):
+    data, graph = on_pyg.loaded(graph, cell)
     with torch.sparse.check_sparse_tensor_invariants():
-        data = TwoHop()(prepare(on_pyg.structure(graph).to(cell.device)))
-    return sorted(map(tuple, data.edge_index.t().tolist()))
-
-
-def right(graph):
+        data = TwoHop()(prepare(data))
     two_hops = {(u, w) for u, v in graph.edges for via, w in graph.edges if via == v and u != w}
-    return sorted({*graph.edges, *two_hops})
+    assert_equal(sorted(data.edge_index.t().tolist()), sorted({*graph.edges, *two_hops}))
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_equal(result(REPORTED, cell), [(0, 0), (0, 3)])
+    check(REPORTED, cell)
 
 
 @BUG.xfail(when=lambda graph: len(set(graph.src)) < len(graph.edges))
 @given_graphs(REPORTED, where=lambda graph: graph.edges)
 def test_any_graph(cell, graph):
-    assert_equal(result(graph, cell), right(graph))
+    check(graph, cell)
 
 
 @given_graphs(REPORTED, where=lambda graph: graph.edges)
 def test_workaround(cell, graph):
-    assert_equal(result(graph, cell, lambda data: data.coalesce()), right(graph))
+    check(graph, cell, lambda data: data.coalesce().cpu())

@@ -3,9 +3,10 @@
 It sorts `edge_index` in order to square it, and leaves `edge_attr` in the old order.
 """
 
+from torch_geometric.data import Data
 from torch_geometric.transforms import TwoHop
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
@@ -13,28 +14,30 @@ BUG = Bug(
     unreported=True,
     related=["pyg-team/pytorch_geometric#8639"],
     symptoms=[WrongValue(on={"torch-geometric": ">=2.5"})],
-    workaround="Call `data = data.coalesce()` first.",
+    workaround="Call `data = data.coalesce()` first, and transform on the CPU, whose sort keeps that order.",
     apis=["torch_geometric.transforms.TwoHop"],
     # An older PyG needs torch-sparse for it, and torch 1 has `empty_csr_product_unset`.
     requires={"torch-geometric": ">=2.4", "torch": ">=2.0"},
-    only={"fp32": "Values are only moved.", "full": "It takes the whole graph."},
     confirmed={"torch-geometric": "2.5.3 2.6.1 2.7.0 2.8.1"},
     clean={"torch-geometric": "2.4.0"},
+    severity="medium",
+    triggers=[
+        Trigger(
+            "torch_geometric.transforms.TwoHop",
+            data="the graph has an `edge_attr`, and its edges are not sorted by source",
+        )
+    ],
 )
 
-REPORTED = Graph(3, [(1, 2), (0, 1)], w=[12, 1])
+REPORTED = Graph(3, [(1, 2), (0, 1), (2, 0)], w=[12, 1, 20])
 
 
-def result(graph, cell, prepare=lambda data: data):
-    data = on_pyg.structure(graph).to(cell.device)
-    data.edge_attr = cell.tensor(graph.w)
-    data = TwoHop()(prepare(data))
-    return {(u, v): w for (u, v), w in zip(data.edge_index.t().tolist(), data.edge_attr.tolist()) if w}
-
-
-def right(graph):
+def check(graph, cell, prepare=lambda data: data):
+    data, graph = on_pyg.loaded(graph, cell)
+    data = TwoHop()(prepare(Data(edge_index=data.edge_index, edge_attr=data.w, num_nodes=graph.num_nodes)))
+    found = {(u, v): w for (u, v), w in zip(data.edge_index.t().tolist(), data.edge_attr.tolist()) if w}
     sums = {edge: sum(w for other, w in zip(graph.edges, graph.w) if other == edge) for edge in graph.edges}
-    return {edge: w for edge, w in sums.items() if w}
+    assert_equal(found, {edge: w for edge, w in sorted(sums.items()) if w})
 
 
 def has_sorted_rows(graph):
@@ -45,15 +48,15 @@ def has_sorted_rows(graph):
 
 @BUG.xfail
 def test_reported(cell):
-    assert_equal(result(REPORTED, cell), {(0, 1): 1, (1, 2): 12})
+    check(REPORTED, cell)
 
 
-@BUG.xfail(when=lambda graph: len(graph.edges) > 1)
+@BUG.xfail(when=lambda graph: graph.src != sorted(set(graph.src)))  # A GPU's sort may swap a source's edges too.
 @given_graphs(REPORTED, where=has_sorted_rows)
 def test_any_graph(cell, graph):
-    assert_equal(result(graph, cell), right(graph))
+    check(graph, cell)
 
 
 @given_graphs(REPORTED, where=lambda graph: graph.edges)
 def test_workaround(cell, graph):
-    assert_equal(result(graph, cell, lambda data: data.coalesce()), right(graph))
+    check(graph, cell, lambda data: data.coalesce().cpu())
