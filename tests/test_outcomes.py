@@ -166,6 +166,19 @@ def test_a_cell_that_is_only_read_is_no_other_cell(checkout):
     assert "runs no sampler" in done.tests["test_it[cpu-fp32-sampled]"]["message"]
 
 
+def test_a_cell_is_not_blamed_for_what_could_not_be_watched(checkout):
+    tests = """
+        @BUG.xfail
+        def test_it(cell):
+            import sys
+            sys.setprofile(None)
+            assert_equal([cell.precision, cell.sampled], [cell.precision, cell.sampled])
+    """
+    checkout.report("bug", RAISES, tests, 'only={"cpu": "why"}')
+    done = checkout.pytest(checkout.venv(torch="2.2.0"))
+    assert done.tests["test_it[cpu-bf16-sampled]"]["outcome"] == "passed"
+
+
 def test_a_test_that_tests_nothing_fails(checkout):
     tests = """
         @BUG.xfail

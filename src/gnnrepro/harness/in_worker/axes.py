@@ -51,6 +51,8 @@ class Axes:
         try:
             yield
         finally:
+            if sys.getprofile() != self._note:  # The tracer of torch.fx 1.9 takes that room too.
+                self.lacks_dtype = self.lacks_sampler = False
             sys.setprofile(None)
 
     def _note(self, frame: FrameType, event: str, given: Any) -> None:
