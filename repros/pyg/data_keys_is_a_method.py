@@ -33,8 +33,8 @@ BUG = Bug(
         )
     ],
     only={"fp32": "No floats: only the names of the attributes are read."},
-    confirmed={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
-    clean={"torch-geometric": "2.0.2 2.3.1"},
+    confirmed={"torch-geometric": "2.4.0 2.5.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    clean={"torch-geometric": "2.0.1 2.0.2 2.0.3 2.0.4 2.1.0.post1 2.2.0 2.3.0 2.3.1"},
 )
 
 GRAPH = Graph(2, [(0, 1)])

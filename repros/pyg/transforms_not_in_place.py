@@ -18,8 +18,8 @@ BUG = Bug(
     apis=["torch_geometric.transforms.NormalizeFeatures", "torch_geometric.transforms.AddSelfLoops"],
     affects=["torch_geometric.transforms"],
     triggers=[Trigger("torch_geometric.transforms.BaseTransform", "call.discarded")],
-    confirmed={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
-    clean={"torch-geometric": "2.0.2 2.3.1"},
+    confirmed={"torch-geometric": "2.4.0 2.5.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    clean={"torch-geometric": "2.0.1 2.0.2 2.0.3 2.0.4 2.1.0.post1 2.2.0 2.3.0 2.3.1"},
 )
 
 GRAPH = Graph(2, [(0, 1)], x=[[0, 1, 3], [2, 2, 4]])
