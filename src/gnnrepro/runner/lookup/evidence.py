@@ -111,6 +111,9 @@ def _weigh_frames(module: Module, symptom: Symptom, event: Event, says_library: 
     in_own_line = bool(module.bug and module.bug.on_purpose) and owners[-1] == USER
     if said or (named and ("torch" in owners or in_own_line)):
         return Evidence(POSSIBLE, f"it fits, but no frame is in {library}", (library,))
+    callers = re.findall(r"\w+", _squeezed(" ".join(frame.words for frame in event.frames))) if in_own_line else []
+    if in_own_line and (not through or not set(names).isdisjoint(callers)):
+        return Evidence(POSSIBLE, f"it fits, if that code builds on {library} or is called by it")
     if event.kind != results.RAISED or (event.whole and through):
         return Evidence("", "it comes from another call")
     # In a backward pass, the frames no longer show what built the graph.
