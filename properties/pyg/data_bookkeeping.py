@@ -5,7 +5,7 @@ import torch_geometric
 from torch_geometric import data as pyg_data
 from torch_geometric import loader, utils
 
-from gnnrepro.harness import Graph, assert_equal, given_graphs, given_hetero_graphs, needs, on_pyg, only
+from gnnrepro.harness import Graph, assert_equal, given_graphs, given_hetero_graphs, meets, needs, on_pyg, only
 from properties.pyg._edge_lists import either
 from properties.pyg._loaded import CROWDED, assert_holds, numbered, within_hops
 
@@ -38,6 +38,7 @@ def test_counts_and_copies(cell, graph):
 
 @needs("torch_geometric.data.HeteroData.rename", "torch_geometric.data.Data.concat")
 @only(fp32="Values are only moved.", full="It takes the whole graph.")
+@meets("hetero_subgraph_on_cuda")
 @given_hetero_graphs()
 def test_between_types_and_one_graph(cell, graph):
     data, start = on_pyg.whole(graph, cell), {"a": 0, "b": graph.num_nodes["a"]}

@@ -195,6 +195,7 @@ HeteroData_subgraph = Entry(
     needs=IN_GIVEN_ORDER,
     where=small,
     only={"fp32": "Rows are only moved."},
+    meets=[Meets("hetero_subgraph_on_cuda")],
     **LISTED,
 )
 

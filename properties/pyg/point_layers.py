@@ -3,7 +3,7 @@
 import torch
 from torch_geometric import nn
 
-from gnnrepro.harness.table import WIDTH, Entry, dense
+from gnnrepro.harness.table import WIDTH, Entry, Meets, dense
 from properties.pyg._layers import (
     OUT,
     UNEQUAL,
@@ -166,4 +166,5 @@ MeshCNNConv = Entry(
     call=call_mesh,
     reference=mesh,
     exempt=dict.fromkeys(["relabel", "batch"], "The mesh is made from the order of the nodes."),
+    meets=[Meets("mesh_conv_on_cuda")],
 )

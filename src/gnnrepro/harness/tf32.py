@@ -24,8 +24,9 @@ def _switches() -> list[tuple[Any, str, Any]]:
     """Each with the value that turns TF32 off. torch has none before 1.7, and two kinds from 2.9."""
     import torch
 
-    matmul, cudnn = getattr(torch.backends.cuda, "matmul", None), torch.backends.cudnn
-    found = []
+    matmul: Any = getattr(torch.backends.cuda, "matmul", None)
+    cudnn = torch.backends.cudnn
+    found: list[tuple[Any, str, Any]] = []
     for owner, parts in ((matmul, [matmul]), (cudnn, [getattr(cudnn, name, None) for name in ("conv", "rnn")])):
         try:
             found += [(owner, "allow_tf32", False)] if owner.allow_tf32 else []
