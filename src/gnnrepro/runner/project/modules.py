@@ -39,8 +39,10 @@ class Modules:
         if parts[0] in LIBRARY_MODULES:
             return Library(imported.module, imported.module, imported.at)
         nearest_first = ("/".join([*folders[:depth], parts[0]]) for depth in range(len(folders), -1, -1))
-        for top in (*nearest_first, *self._by_last_name.get(parts[0], ())):
-            if (path := "/".join([top, *parts[1:]])) in self._paths:
+        tops = [top for top in (*nearest_first, *self._by_last_name.get(parts[0], ())) if top in self._paths]
+        for top in tops:
+            path = "/".join([top, *parts[1:]])
+            if path in self._paths or f"{top}/__init__" in self._paths:
                 return Own(path)
         is_the_folder = parts[0] == self._folder_name and "__init__" in self.by_path
         return Own("/".join(parts[1:])) if is_the_folder else Foreign(imported.module)
