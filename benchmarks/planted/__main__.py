@@ -5,6 +5,7 @@ import signal
 import sys
 import tempfile
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from threading import Event, Lock
@@ -18,6 +19,7 @@ from gnnrepro.runner.processes import call, progress
 from gnnrepro.runner.results_files import read_run
 from gnnrepro.runner.stacks.interpreter import environment
 
+from . import projects
 from .attempts import key_of, read_attempts, rounds_left, summary, write_attempts
 from .faults import Fault, read_draw
 from .gating import STACK, Gate, built, python_of
@@ -78,6 +80,18 @@ def gate(args: Namespace) -> int:
     return Exit.GOOD
 
 
+def project(args: Namespace) -> int:
+    default = built(STACK)
+    judge = Gate(default, _baseline(default, args.baseline, whole=True), args.baseline, repeat=False)
+    os.environ["PYTEST_XDIST_AUTO_NUM_WORKERS"] = "0"
+    counts: Counter[str] = Counter()
+    for fault, outcome in projects.outcomes(judge, read_draw(args.draw)):
+        progress(f"{fault.place}, {fault.function}: {outcome}")
+        counts[outcome.partition(":")[0]] += 1
+    print(", ".join(f"{count} {outcome}" for outcome, count in counts.items()))
+    return Exit.FINDING if counts[projects.MISSED] else Exit.GOOD
+
+
 def _report_trouble(error: BaseException | None, suite: str) -> None:
     """A run that gives no answer costs one fault, which counts as missed and is tried again next time."""
     if isinstance(error, CannotTell) and suite_hash() == suite:
@@ -125,6 +139,10 @@ def main() -> int:
     add("--jobs", type=positive, default=1, help="faults to try at once")
     add("--repeat", action="store_true", help="repeat each difference on both stacks, as the gate does")
     add("--whole", action="store_true", help="give what the likely tests miss to the whole `gnnrepro gate`")
+    narrowed = commands.add_parser("project", help="try a draw with only the tests that each fault's witness reaches")
+    narrowed.set_defaults(command=project)
+    narrowed.add_argument("draw", type=Path, metavar="DRAW")
+    narrowed.add_argument("--baseline", type=Path, required=True, metavar="FILE", help="as for `gate`")
     args = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

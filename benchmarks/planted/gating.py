@@ -46,33 +46,33 @@ class Gate:
 
     def check_without_a_fault(self, faults: Sequence[Fault]) -> None:
         """Or a scratch copy that is broken in itself would score 100%."""
-        likely = ([test for tests in self._likely(fault).values() for test in tests] for fault in faults)
+        likely = ([test for tests in self.likely(fault).values() for test in tests] for fault in faults)
         sample = sorted({test for tests in likely for test in tests[:_CONTROL_TESTS_PER_FAULT]})
         with scratch_stack(python_of(self.default), PACKAGES) as prefix:
-            if finding := self._blocking(built(str(prefix)), sample):
+            if finding := self.blocking(built(str(prefix)), sample):
                 raise CannotTell(f"A scratch copy is blocked with no fault in it: {finding.summary}")
 
     def attempt(self, fault: Fault, rounds: Sequence[str]) -> Iterator[Attempt]:
         """The outcome of each round, up to the first that blocks."""
-        likely = self._likely(fault)
+        likely = self.likely(fault)
         with scratch_stack(python_of(self.default), [fault.package], fault) as prefix:
             candidate = built(str(prefix))
             for name in rounds:
                 outcome = Attempt(self.baseline.suite, [name])
                 if name == WHOLE:
                     outcome.blocked_by, outcome.repeated = self._whole_gate(prefix)
-                elif finding := self._blocking(candidate, likely[name]):
+                elif finding := self.blocking(candidate, likely[name]):
                     outcome.blocked_by, outcome.repeated = finding.summary, finding.repeated
                 yield outcome
                 if outcome.blocked_by:
                     return
 
-    def _likely(self, fault: Fault) -> dict[str, list[str]]:
+    def likely(self, fault: Fault) -> dict[str, list[str]]:
         # Without the baseline's files, a test that loads them would seem to be lost.
         tests = [test for test in self.baseline.tests if not loads_saved_files(test)]
         return likely_tests(fault, tests, lambda module: read_text(ROOT / module))
 
-    def _blocking(self, candidate: Side, tests: Sequence[str]) -> Finding | None:
+    def blocking(self, candidate: Side, tests: Sequence[str]) -> Finding | None:
         if not tests:
             return None
         assert candidate.replay

@@ -25,12 +25,13 @@ class Trigger:
     data: str = ""
     beside: Sequence[str] = ()
     label: str = ""
+    but: Sequence[str] = ()
     on_upgrade: bool = False
 
     def __post_init__(self) -> None:
         if not self.apis or not isinstance(self.beside, (list, tuple)):
             raise ValueError("a trigger names one API or a list of them, and `beside` is a list")
-        for api in (*self.apis, *self.beside):
+        for api in (*self.apis, *self.beside, *self.but):
             if not framework_of(api) or "(" in api:
                 raise ValueError(f"a trigger takes full names such as torch_geometric.nn.GATConv, and not `{api}`")
         if self.when:

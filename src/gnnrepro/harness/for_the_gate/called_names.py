@@ -9,6 +9,7 @@ import importlib
 import inspect
 import json
 import sys
+from functools import lru_cache
 from types import CodeType, ModuleType
 from typing import Any, Iterator
 
@@ -43,33 +44,39 @@ def _members(thing: Any) -> list[Any]:
     return list(vars(thing).values()) if isinstance(thing, ModuleType) else []
 
 
+def _from_class(kind: type, is_start: bool) -> tuple[set[str], list[Any]]:
+    members = [getattr(item, "fget", getattr(item, "__func__", item)) for item in vars(kind).values()]
+    # A layer only checks for a graph class: of that, it runs just the methods that it names.
+    is_container = kind.__name__.endswith(("Graph", "Block", "Data", "Tensor", "Index"))
+    return {kind.__name__}, [*kind.__bases__, *([] if is_container and not is_start else members)]
+
+
+@lru_cache(maxsize=None)
+def _from_function(thing: Any) -> tuple[set[str], list[Any]]:
+    function = inspect.unwrap(thing)
+    used = set(_names_in(function.__code__)) if inspect.isfunction(function) else set()
+    known = [thing.__globals__.get(name, getattr(function, "__globals__", {}).get(name)) for name in used]
+    owners = [item for item in known if isinstance(item, ModuleType) and is_followed(item)]
+    # What a function imports for itself is among its names, and not among its globals.
+    owners += [_find(name) for name in used if name.partition(".")[0] in _FOLLOWED]
+    owners += [_find("dgl.DGLGraph")] if thing.__module__.startswith("dgl") else []
+    known += [item for name in {thing.__name__} & set(_BY_STRING) for item in _members(_find(_BY_STRING[name]))]
+    known += [vars(owner).get(name) for owner in owners if owner for name in used]
+    return used, [item for item in known if item is not None]
+
+
 def _reachable(starts: list[Any]) -> set[str]:
     names: set[str] = set()
     seen, pending = {}, list(starts)
     while pending:
         thing = pending.pop()
-        if id(thing) in seen or isinstance(thing, ModuleType) or not is_followed(thing):
+        if id(thing) in seen or not (inspect.isclass(thing) or inspect.isfunction(thing)) or not is_followed(thing):
             continue
         seen[id(thing)] = thing
-        if inspect.isclass(thing):
-            names.add(thing.__name__)
-            members = [getattr(item, "fget", getattr(item, "__func__", item)) for item in vars(thing).values()]
-            # A layer only checks for a graph class: of that, it runs just the methods that it names.
-            is_container = thing.__name__.endswith(("Graph", "Block", "Data", "Tensor", "Index"))
-            pending += thing.__bases__ if is_container and thing not in starts else [*thing.__bases__, *members]
-        elif inspect.isfunction(thing):
-            function = inspect.unwrap(thing)
-            used = set(_names_in(function.__code__)) if inspect.isfunction(function) else set()
-            names |= used
-            known = [thing.__globals__.get(name, getattr(function, "__globals__", {}).get(name)) for name in used]
-            owners = [item for item in known if isinstance(item, ModuleType) and is_followed(item)]
-            # What a function imports for itself is among its names, and not among its globals.
-            owners += [_find(name) for name in used if name.partition(".")[0] in _FOLLOWED]
-            pending += [
-                item for name in {thing.__name__} & set(_BY_STRING) for item in _members(_find(_BY_STRING[name]))
-            ]
-            owners += [_find("dgl.DGLGraph")] if thing.__module__.startswith("dgl") else []
-            pending += [*known, *(vars(owner).get(name) for owner in owners if owner for name in used)]
+        is_class = inspect.isclass(thing)
+        used, reached = _from_class(thing, any(thing is each for each in starts)) if is_class else _from_function(thing)
+        names |= used
+        pending += reached
     return names
 
 

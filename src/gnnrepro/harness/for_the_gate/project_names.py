@@ -10,6 +10,7 @@ import re
 import sys
 import textwrap
 import warnings
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Iterator
 
@@ -68,6 +69,7 @@ def _member(owner: Any, path: str) -> Any:
     raise Gone(path)
 
 
+@lru_cache(maxsize=None)
 def _source(thing: Any) -> str:
     try:
         return textwrap.dedent(inspect.getsource(thing))

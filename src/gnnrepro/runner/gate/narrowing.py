@@ -45,7 +45,7 @@ class Narrowing:
     def checks(self, modules: Iterable[Module]) -> Iterator[tuple[Module, Check]]:
         reaches = [Reach(name, frozenset()) for name in self.namespaces]
         for framework in self.frameworks:
-            theirs = (names for start, names in self.reaches.items() if framework_of(start) in (framework, "torch"))
+            theirs = (names for start, names in self.reaches.items() if framework_of(start) == framework)
             reaches.append(Reach(f"{module_name(framework)}._", frozenset().union(*theirs)))
         for module in modules:
             yield from ((module, check) for check in module.checks.values() if self._runs(module, check, reaches))

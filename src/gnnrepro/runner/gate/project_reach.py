@@ -90,7 +90,6 @@ def ask(
     taken = [
         each.path for each, found in zip(namespaces, are_modules, strict=True) if any(f.get("is_module") for f in found)
     ]
-    taken = [name for name in taken if framework_of(name) != "torch" or "." not in name]
     used = {name: reaches[name] for name in names}
     narrowing = Narrowing(frozenset(starts.frameworks), frozenset(starts.whole), taken, used)
 
@@ -101,7 +100,7 @@ def ask(
     widenings += [
         f"All of {name} ran, since {starts.namespaces[name]}."
         for name in taken
-        if framework_of(name) not in starts.whole
+        if framework_of(name) not in ("torch", *starts.whole)
     ]
     return [answer["found"][: len(references)] for answer in answers], narrowing, widenings
 

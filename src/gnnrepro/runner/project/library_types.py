@@ -14,6 +14,8 @@ SAME_AGAIN = (
     *("to", "cuda", "cpu", "half", "float", "double", "bfloat16", "int", "long", "train", "eval", "clone", "detach"),
     *("contiguous", "requires_grad_", "local_var", "pin_memory", "shuffle", "copy"),
 )
+# Whatever its object is taken for, such a method gives a tensor.
+TENSOR_METHODS = re.compile(r"new_\w+|view|reshape|(un)?squeeze|flatten|sigmoid|abs|exp|type_as|t|clamp|sum|mean")
 _GIVES = {
     DGL_GRAPH: r"dgl\.(graph|heterograph|batch|rand_\w+|from_(scipy|networkx)|\w*subgraph|(add|remove)_\w+|reverse"
     r"|to_(bidirected|block|homogeneous|heterogeneous)|create_block|knn_graph|DGLGraph\.(subgraph|reverse))",

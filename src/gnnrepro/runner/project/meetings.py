@@ -13,7 +13,7 @@ from gnnrepro.runner.project.conditions import Truth, holds
 from gnnrepro.runner.project.evaluation import Evaluator, NeedsCaller
 from gnnrepro.runner.project.facts import FactsOfUse, Ranking
 from gnnrepro.runner.project.guards import is_guarded
-from gnnrepro.runner.project.library_index import Signature, is_class
+from gnnrepro.runner.project.library_index import Signature, canonical, is_class
 from gnnrepro.runner.project.reading import Reading
 from gnnrepro.runner.project.scopes import Expression, Scope
 from gnnrepro.runner.project.uses import Kind, Use
@@ -54,7 +54,7 @@ def meetings(bug: Bug, reading: Reading) -> Iterator[Meeting]:
         for api in trigger.apis:
             ranking = _ranking(package_name(api.partition(".")[0]), symptoms_of(trigger, bug), bug.on_purpose)
             for use in reading.uses.of(api):
-                if _is_of_the_right_kind(use, trigger):
+                if _is_of_the_right_kind(use, trigger) and set(use.names).isdisjoint(map(canonical, trigger.but)):
                     yield from _meeting(trigger, api, use, ranking, reading)
 
 

@@ -87,7 +87,8 @@ def _returned(function: Scope, call: Call, evaluator: "Evaluator") -> Values:
 
 def _of_unknown(at: Expression, evaluator: "Evaluator") -> Values:
     """An unknown function that is handed a layer mostly wraps it, so a call of the result may be the layer's."""
-    if getattr(at.node.func, "attr", "") in library_types.SAME_AGAIN:
+    method = getattr(at.node.func, "attr", "")
+    if method in library_types.SAME_AGAIN or library_types.TENSOR_METHODS.fullmatch(method):
         return SOMETHING
     wrapped = (each for each in _first_argument(at, evaluator) if isinstance(each, Instance) and each.made)
     return UNKNOWN | {each for each in wrapped if isinstance(each.kind, Scope) or ".nn." in each.kind}

@@ -73,7 +73,7 @@ def scan(reading: Reading, versions: ProjectVersions, reports: Sequence[Module],
         needed = {module.framework, *(name for symptom in bug.symptoms for name in symptom.on)} & {*FRAMEWORKS[1:]}
         if (needed and not needed & used) or all(versions.shows(each, bug.requires) is False for each in bug.symptoms):
             continue
-        met = [meeting for meeting in meetings(bug, reading) if not meeting.trigger.on_upgrade]
+        met = list(meetings(bug, reading))
         heard = [meeting for meeting in met if not is_silenced(module.report, meeting.at, meeting.use.at)]
         silenced += len(met) - len(heard)
         sightings = _one_for_each_place(_sightings(module, bug, heard, versions, uses_half))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from gnnrepro.model.packages import framework_of, module_name
 from gnnrepro.runner.project import library_index
+from gnnrepro.runner.project.bindings import reaching
 from gnnrepro.runner.project.reading import Reading
 from gnnrepro.runner.project.scopes import Module, last_name
 from gnnrepro.runner.project.uses import Kind
@@ -60,7 +61,10 @@ class Starts:
             name, arguments = last_name(at.node), at.node.args
             why = f"{prefix}{at.place} takes names from it that the source does not show"
             if name in _RUN_TEXT and isinstance(at.node.func, ast.Name):
-                self.namespaces = dict.fromkeys(imported, why) | self.namespaces
+                start = re.match(r"""f?['"](\w+)\.""", ast.unparse(arguments[0]) if arguments else "")
+                named_first = reading.evaluator.bound(reaching(start[1], at)) if start else ()
+                reached = [each.name for each in named_first if isinstance(each, Library)] if start else imported
+                self.namespaces = dict.fromkeys(reached, why) | self.namespaces
             elif name in _IMPORT_TEXT and arguments:
                 texts = (each.value for each in ast.walk(arguments[0]) if isinstance(each, ast.Constant))
                 named = [str(text).strip(".") for text in texts if framework_of(str(text))]
