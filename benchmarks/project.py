@@ -30,9 +30,8 @@ def scan(folder: Path) -> None:
         small, large = (
             cost_of([*GNNREPRO, "scan", each, "--stack=default"], _ANY_ANSWER).cpu for each in (once, scratch)
         )
-    print(
-        f"{lines} lines: scan takes {small / flakes:.2f} times pyflakes's CPU time, and {large / small:.1f} times its own on ten copies"
-    )
+    print(f"On {lines} lines, scan takes {small / flakes:.2f} times the CPU time of pyflakes.")
+    print(f"On ten copies, it takes {large / small:.1f} times its own.")
 
 
 def gate(folders: list[Path], stacks: list[str]) -> None:
