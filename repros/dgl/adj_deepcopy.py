@@ -5,7 +5,7 @@
 
 import copy
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_equal, given_graphs, on_dgl
 
 BUG = Bug(
@@ -19,9 +19,16 @@ BUG = Bug(
             on={"dgl": ">=1.1"},
         )
     ],
+    severity="low",
     workaround="Keep and copy the graph, and call adj() on the copy.",
     apis=["dgl.DGLGraph.adj"],
-    only={"fp32": "It reads no features, and always gives float32."},
+    triggers=[
+        Trigger(
+            ["dgl.DGLGraph.adj", "dgl.DGLGraph.adjacency_matrix"],
+            data="the matrix, or a model that keeps it, is deep-copied",
+        )
+    ],
+    only={"fp32": "No floats: adj() reads the structure alone, and fills in ones."},
     requires={"dgl": ">=0.5"},
     confirmed={"dgl": "1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
     clean={"dgl": "0.5.3 0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.4"},

@@ -3,28 +3,46 @@
 It looks the weights up by relation, as if `edata` gave a dict, and so indexes a tensor with three strings.
 """
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import Graph, assert_close, on_dgl
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
     symptoms=[Raises("IndexError", r"too many indices", on={"dgl": ">=1.1"})],
+    severity="low",
     workaround="Call dgl.sparse.val_like(g.adj(), g.edata[name]).",
     apis=["dgl.DGLGraph.adj(eweight_name)"],
-    only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},
+    triggers=[Trigger("dgl.DGLGraph.adj", "eweight_name is not None", data="the graph has one relation")],
     confirmed={"dgl": "1.1.3 2.3.0"},
 )
 
 REPORTED = Graph(2, [(0, 1)], w=[3])
 
 
+def check(graph, cell, weighted_matrix):
+    on_dgl.sparse_library()
+    g, graph = on_dgl.loaded(graph, cell)
+    weights = dict(zip(graph.edges, graph.w))
+    right = [[weights.get((u, v), 0) for v in graph.nodes] for u in graph.nodes]
+    assert_close(weighted_matrix(g).to_dense(), right, cell)
+
+
+def is_simple(graph):
+    return len(set(graph.edges)) == len(graph.edges)  # See adj_dense_parallel_edges.
+
+
 @BUG.xfail
 def test_reported(cell):
-    on_dgl.sparse_library()
-    assert_close(on_dgl.whole(REPORTED, cell).adj(eweight_name="w").to_dense(), [[0, 3], [0, 0]], cell)
+    check(REPORTED, cell, lambda g: g.adj(eweight_name="w"))
 
 
-def test_workaround(cell):
-    g = on_dgl.whole(REPORTED, cell)
-    assert_close(on_dgl.sparse_library().val_like(g.adj(), g.edata["w"]).to_dense(), [[0, 3], [0, 0]], cell)
+@BUG.xfail
+@given_graphs(where=is_simple)
+def test_any_graph(cell, graph):
+    check(graph, cell, lambda g: g.adj(eweight_name="w"))
+
+
+@given_graphs(REPORTED, where=is_simple)
+def test_workaround(cell, graph):
+    check(graph, cell, lambda g: on_dgl.sparse_library().val_like(g.adj(), g.edata["w"]))

@@ -7,7 +7,7 @@ a `.post` suffix, as some of conda-forge's do, can fail inside a wheel's list to
 
 import torch
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_equal, given_graphs, on_dgl
 
 BUG = Bug(
@@ -25,9 +25,11 @@ BUG = Bug(
             machine="a build of torch whose version has a .post suffix",
         ),
     ],
+    severity="low",
     workaround="Build the matrix from g.edges() with torch.sparse_coo_tensor.",
     apis=["dgl.DGLGraph.adj(eweight_name)"],
-    only={"fp32": "Only the structure is read."},
+    triggers=[Trigger(["dgl.DGLGraph.adj", "dgl.DGLGraph.adjacency_matrix"])],
+    only={"fp32": "No floats: adj() reads the structure alone, and fills in ones."},
     confirmed={"dgl": "1.1.0 1.1.1 1.1.3"},
     clean={"dgl": "2.0.0 2.1.0 2.3.0"},
 )

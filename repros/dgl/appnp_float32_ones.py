@@ -5,8 +5,8 @@ They weigh the edges by a tensor of ones, which they make in torch's default dty
 
 import dgl
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import Graph, assert_close, on_dgl
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
     source="Found by this suite",
@@ -15,6 +15,7 @@ BUG = Bug(
     symptoms=[
         Raises("DGLError", r"doesn't match edge features' data type", on={"dgl": ">=1.0"}, cells=["fp16", "bf16"])
     ],
+    severity="low",
     workaround="Cast the features to float32 for the layer, or give APPNPConv an edge_weight of ones in their dtype.",
     apis=["dgl.nn.APPNPConv"],
     affects=[
@@ -23,21 +24,35 @@ BUG = Bug(
         "dgl.nn.pytorch.TWIRLSConv",
         "dgl.nn.pytorch.TWIRLSUnfoldingAndAttention",
     ],
+    triggers=[
+        Trigger("dgl.nn.APPNPConv", "call.edge_weight is None"),
+        Trigger(["dgl.nn.TWIRLSConv", "dgl.nn.TWIRLSUnfoldingAndAttention"]),
+    ],
     requires={"dgl": ">=1.0"},  # Before, a float32 normaliser promoted the features.
-    only={"full": "APPNPConv does not take blocks."},
     confirmed={"dgl": "1.0.4 1.1.3 2.3.0"},
 )
 
+REPORTED = Graph(2, [(0, 1), (1, 0)], x=[[1, 2], [3, 0]])
 
-def check(cell, apply):
-    g = on_dgl.whole(Graph(2, [(0, 1), (1, 0)], x=[[1, 2], [3, 0]]), cell)
-    assert_close(apply(dgl.nn.APPNPConv(k=1, alpha=0.5), g, g.ndata["x"]), [[2, 1], [2, 1]], cell)
+
+def check(graph, cell, apply):
+    g, graph = on_dgl.loaded(graph, cell)
+    sent = [[x / (graph.out_degrees[u] * graph.in_degrees[v]) ** 0.5 for x in graph.x[u]] for u, v in graph.edges]
+    right = [[(a + b) / 2 for a, b in zip(*rows)] for rows in zip(graph.x, graph.reduced(sum, sent))]
+    assert_close(apply(dgl.nn.APPNPConv(k=1, alpha=0.5), g, g.ndata["x"]), right, cell, scale=4)
 
 
 @BUG.xfail
 def test_reported(cell):
-    check(cell, lambda conv, g, x: conv(g, x))
+    check(REPORTED, cell, lambda conv, g, x: conv(g, x))
 
 
-def test_workaround(cell):
-    check(cell, lambda conv, g, x: conv(g, x.float()).to(x.dtype))
+@BUG.xfail
+@given_graphs()
+def test_any_graph(cell, graph):
+    check(graph, cell, lambda conv, g, x: conv(g, x))
+
+
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    check(graph, cell, lambda conv, g, x: conv(g, x.float()).to(x.dtype))

@@ -5,7 +5,7 @@ Even a plain copy goes through the kernels, and those exist for floats only.
 
 import dgl.function as fn
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_equal, given_graphs, on_dgl
 
 BUG = Bug(
@@ -13,9 +13,15 @@ BUG = Bug(
     related=["dmlc/dgl#4039"],
     pitfall=True,
     symptoms=[Raises("DGLError", r"\(out->dtype\)\.code == kDG?LFloat", on={"dgl": ">=0.5"})],
+    severity="low",
     workaround='Use a function of your own: lambda edges: {"out": edges.src["label"]}.',
     apis=["dgl.function.copy_u", "dgl.DGLGraph.apply_edges"],
-    only={"fp32": "The features are integers."},
+    triggers=[
+        Trigger(
+            "dgl.function.copy_u", beside=["dgl.DGLGraph.apply_edges"], data="the feature holds integers or booleans"
+        )
+    ],
+    only={"fp32": "Fixed dtype: the features that it refuses are integers."},
     requires={"dgl": ">=0.5"},
     confirmed={"dgl": "0.5.3 0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )

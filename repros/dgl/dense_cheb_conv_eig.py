@@ -4,35 +4,58 @@ It finds the eigenvalue with `torch.eig`, which torch 1.13 removed.
 """
 
 import dgl
+import numpy as np
 import torch
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_close
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
     symptoms=[Raises("RuntimeError", r"is now removed.*torch\.linalg\.eig", on={"dgl": "", "torch": ">=1.13"})],
+    severity="low",
     workaround="Pass lambda_max, from torch.linalg.eigvals of the normalised Laplacian.",
     apis=["dgl.nn.DenseChebConv"],
     affects=["dgl.nn.DenseChebConv", "dgl.nn.pytorch.DenseChebConv"],
-    only={"fp32": "torch finds no eigenvalues in half precision.", "full": "It takes a matrix."},
+    triggers=[Trigger("dgl.nn.DenseChebConv", "call.lambda_max is None")],
     confirmed={"dgl": "1.0.4 1.1.3 2.3.0", "torch": "2.0.1 2.3.1"},
     clean={"torch": "1.10.2"},
 )
 
+REPORTED = Graph(2, [(0, 1)], x=[[1], [4]])
 
-def check(cell, lambda_max):
-    """On one undirected edge the eigenvalue is 2, so the first-order term is minus the neighbour."""
+
+def check(graph, cell, apply):
+    """Each edge is taken in both directions."""
+    g, graph = on_dgl.loaded(graph, cell)
+    adj, eye = np.zeros((graph.num_nodes,) * 2), np.eye(graph.num_nodes)
+    for u, v in on_dgl.edge_list(g):
+        adj[u, v] = adj[v, u] = 1
+    norm = adj.sum(1).clip(1) ** -0.5
+    laplacian = eye - norm[:, None] * adj * norm
+    largest = float(np.linalg.eigvalsh(laplacian)[-1])
     conv = cell.place(dgl.nn.pytorch.DenseChebConv(1, 1, k=2, bias=False))
-    torch.nn.init.ones_(conv.W)
-    assert_close(conv(cell.tensor([[0, 1], [1, 0]]), cell.tensor([[1], [4]]), lambda_max), [[-3], [3]], cell)
+    torch.nn.init.ones_(conv.W)  # The terms of order 0 and 1 then add up to 2 L x / lambda.
+    out = apply(conv, cell.tensor(adj), g.ndata["x"][:, :1], largest)
+    assert_close(out, 2 * laplacian @ np.array(graph.x)[:, :1] / largest, cell, scale=8)
+
+
+def joins_two_nodes(graph):
+    return any(u != v for u, v in graph.edges)
 
 
 @BUG.xfail
 def test_reported(cell):
-    check(cell, None)
+    check(REPORTED, cell, lambda conv, adj, x, largest: conv(adj, x))
 
 
-def test_workaround(cell):
-    check(cell, 2.0)
+@BUG.xfail
+@given_graphs(where=joins_two_nodes)
+def test_any_graph(cell, graph):
+    check(graph, cell, lambda conv, adj, x, largest: conv(adj, x))
+
+
+@given_graphs(REPORTED, where=joins_two_nodes)
+def test_workaround(cell, graph):
+    check(graph, cell, lambda conv, adj, x, largest: conv(adj, x, lambda_max=largest))

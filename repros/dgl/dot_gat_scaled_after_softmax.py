@@ -6,15 +6,17 @@ The layer scales the result of the softmax, where it should scale the scores.
 import dgl
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#3272",
     symptoms=[WrongValue(on={"dgl": ">=0.6,<0.7.1"})],
+    severity="high",
     workaround="Compose the layer from u_dot_v, edge_softmax of the scaled scores, and u_mul_e_sum.",
     apis=["dgl.nn.DotGatConv(num_heads)"],
     affects=["dgl.nn.DotGatConv(num_heads)", "dgl.nn.pytorch.DotGatConv"],
+    triggers=[Trigger("dgl.nn.DotGatConv", "out_feats != 1")],
     fix="dmlc/dgl#3272",
     confirmed={"dgl": "0.6.0 0.6.1"},
     clean={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},

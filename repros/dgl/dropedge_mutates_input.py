@@ -5,25 +5,28 @@ The transform calls the in-place `remove_edges` on its argument.
 
 import dgl
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_equal, given_graphs, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#4495",
     symptoms=[WrongValue(on={"dgl": ">=0.8,<1.0"})],
+    severity="high",
     workaround="Pass g.clone().",
     apis=["dgl.DropEdge"],
+    triggers=[
+        Trigger(["dgl.DropEdge", "dgl.transforms.DropEdge"], "p != 0", data="the graph that it is given is used again")
+    ],
     fix="dmlc/dgl#4753",
-    only={"fp32": "No feature is computed.", "full": "It needs a clone, and blocks cannot be cloned."},
     confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1"},
     clean={"dgl": "1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 
 def check(graph, cell, prepare=lambda g: g):
-    g = on_dgl.whole(graph, cell)
+    g, graph = on_dgl.loaded(graph, cell)
     assert_equal(dgl.DropEdge(p=1.0)(prepare(g)).num_edges(), 0, "the number of edges in the output")
-    assert_equal(g.num_edges(), len(graph.edges), "the number of edges in the input")
+    assert_equal((on_dgl.edge_list(g), g.edata["w"]), (graph.edges, graph.w), "the input's edges, with their weights,")
 
 
 @BUG.xfail

@@ -7,7 +7,7 @@ The fused sampler is right, but from DGL 2.0 it runs only with several threads, 
 import dgl.function as fn
 import torch
 
-from gnnrepro import Bug, Raises, WrongValue
+from gnnrepro import Bug, Raises, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
@@ -17,9 +17,20 @@ BUG = Bug(
         Raises("DGLError", r"Expected data to have \d+ rows", through=["update_all"], on={"dgl": ">=0.5,<1.1"}),
         WrongValue(on={"dgl": ">=1.1,<1.1.2 || >=2.0"}),
     ],
+    severity="medium",
     workaround="Sample seeds.unique(return_inverse=True), and index the output with the inverse.",
     apis=["dgl.dataloading.MultiLayerNeighborSampler"],
-    only={"sampled": "Only a sampler has seeds."},
+    triggers=[
+        Trigger(
+            [
+                "dgl.dataloading.NeighborSampler",
+                "dgl.dataloading.MultiLayerNeighborSampler",
+                "dgl.dataloading.MultiLayerFullNeighborSampler",
+            ],
+            data="a seed is repeated within a batch",
+        )
+    ],
+    only={"sampled": "The sampler: only a batch has seeds to repeat."},
     confirmed={"dgl": "0.5.3 0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 2.0.0 2.1.0 2.3.0"},
     clean={"dgl": "1.1.2 1.1.3"},
 )

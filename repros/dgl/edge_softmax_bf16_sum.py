@@ -7,7 +7,7 @@ dmlc/dgl#4842, and the fused softmax was not.
 import dgl
 from hypothesis import strategies as st
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_inputs, on_dgl
 
 BUG = Bug(
@@ -15,8 +15,15 @@ BUG = Bug(
     unreported=True,
     related=["dmlc/dgl#4674"],
     symptoms=[WrongValue(on={"dgl": ">=1.1"}, cells=["cpu-bf16"])],
+    severity="medium",
     workaround="Take the softmax in float32, and cast the result.",
     apis=["dgl.ops.edge_softmax"],
+    triggers=[
+        Trigger(
+            ["dgl.ops.edge_softmax", "dgl.nn.functional.edge_softmax", "dgl.nn.GATConv", "dgl.nn.GATv2Conv"],
+            data="a node has more than 256 in-edges",
+        )
+    ],
     confirmed={"dgl": "1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 

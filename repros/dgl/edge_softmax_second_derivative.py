@@ -6,13 +6,14 @@ The fused backward kernel (dmlc/dgl#3650) is called outside autograd. Force fiel
 import dgl
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, meets, on_dgl
 
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
     symptoms=[WrongValue(on={"dgl": ">=0.8"}, cells=["cpu"])],
+    severity="medium",
     workaround="Compose the softmax from exp, copy_e_sum and e_div_v.",
     apis=["dgl.ops.edge_softmax"],
     affects=[
@@ -26,6 +27,23 @@ BUG = Bug(
         "dgl.nn.pytorch.GATConv",
         "dgl.nn.pytorch.GATv2Conv",
         "dgl.nn.pytorch.HGTConv",
+    ],
+    triggers=[
+        Trigger(
+            [
+                "dgl.ops.edge_softmax",
+                "dgl.nn.functional.edge_softmax",
+                "dgl.nn.AGNNConv",
+                "dgl.nn.DotGatConv",
+                "dgl.nn.EGATConv",
+                "dgl.nn.EdgeGATConv",
+                "dgl.nn.GATConv",
+                "dgl.nn.GATv2Conv",
+                "dgl.nn.HGTConv",
+            ],
+            beside=["torch.autograd.grad"],
+            data="a gradient through it is differentiated again",
+        )
     ],
     confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
     clean={"dgl": "0.5.3 0.6.0 0.6.1"},

@@ -7,16 +7,27 @@ import dgl
 import torch
 from dgl.dataloading import NeighborSampler, as_edge_prediction_sampler
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, HeteroGraph, assert_equal, given_graphs, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#5532",
     symptoms=[WrongValue(on={"dgl": ">=0.8,<1.1"})],
+    severity="high",
     workaround="Pass as `exclude` a function that gives both relations the ids of both.",
     apis=["dgl.dataloading.as_edge_prediction_sampler"],
+    triggers=[
+        Trigger(
+            ["dgl.dataloading.as_edge_prediction_sampler", "dgl.dataloading.EdgePredictionSampler"],
+            "exclude == 'reverse_types'",
+            data="a batch has edges of both a relation and its reverse",
+        )
+    ],
     fix="dmlc/dgl#5532",
-    only={"fp32": "No feature is computed.", "sampled": "The fault is the sampler's."},
+    only={
+        "fp32": "No floats: what leaks is which edges a block has.",
+        "sampled": "The sampler: only it excludes edges.",
+    },
     confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4"},
     clean={"dgl": "1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )

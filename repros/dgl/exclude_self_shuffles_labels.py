@@ -7,16 +7,27 @@ data, so any batch that is not in order is hit. "reverse_types" hands that tenso
 import dgl
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_equal, given_graphs, on_dgl
 
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
     symptoms=[WrongValue(on={"dgl": ">=0.8"})],
+    severity="high",
     workaround="Pass exclude=torch.clone, which excludes a copy of the batch's ids.",
     apis=["dgl.dataloading.as_edge_prediction_sampler"],
-    only={"cpu": "That sort is the CPU sampler's.", "fp32": "No feature is computed.", "sampled": "It is the sampler."},
+    triggers=[
+        Trigger(
+            ["dgl.dataloading.as_edge_prediction_sampler", "dgl.dataloading.EdgePredictionSampler"],
+            "exclude in ('self', 'reverse_types')",
+            data="the seeds are shuffled, and labels or ids are read from the pair graph's edges",
+        )
+    ],
+    only={
+        "cpu": "One device: that sort is the CPU sampler's.",
+        "sampled": "The sampler: it is the one that sorts the ids.",
+    },
     confirmed={"dgl": "0.9.0 1.0.4 1.1.3 2.3.0"},
 )
 

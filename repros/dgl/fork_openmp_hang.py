@@ -9,7 +9,7 @@ import multiprocessing
 import dgl
 import torch
 
-from gnnrepro import Bug, Hangs
+from gnnrepro import Bug, Hangs, Trigger
 from gnnrepro.harness import assert_equal, on_dgl, threads
 
 BUG = Bug(
@@ -17,9 +17,19 @@ BUG = Bug(
     related=["dmlc/dgl#2905"],
     pitfall=True,
     symptoms=[Hangs(seconds=3, on={"dgl": ">=0.5"})],
+    severity="medium",
     workaround="Use one thread: call torch.set_num_threads(1) in the child before it samples.",
     apis=["dgl.sampling.sample_neighbors"],
-    only={"cpu": "CUDA does not survive a fork.", "fp32": "No feature is computed.", "sampled": "It is the sampler."},
+    triggers=[
+        Trigger(
+            "dgl.sampling.sample_neighbors", data="a forked process samples with several threads, after its parent has"
+        )
+    ],
+    only={
+        "cpu": "One device: CUDA does not survive a fork.",
+        "fp32": "No floats: the child samples a graph without features.",
+        "sampled": "The sampler: its threads are what hangs.",
+    },
     requires={"dgl": ">=0.5"},
     confirmed={"dgl": "0.5.3 0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.1.0"},
 )

@@ -6,7 +6,7 @@ this one is so small that the overrun stays within the allocator's least block. 
 
 import dgl
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import assert_close, assert_equal
 
 BUG = Bug(
@@ -15,10 +15,19 @@ BUG = Bug(
         WrongValue(on={"dgl": ">=0.6,<0.6.1"}, cells=["cpu"]),
         WrongValue(on={"dgl": ">=0.6,<1.0"}, cells=["cpu"], label="edges"),
     ],
+    severity="medium",
     workaround="Pass messages in float32, and cast the result.",
     apis=["dgl.ops.copy_u_sum", "dgl.ops.u_add_v"],
+    triggers=[
+        Trigger(["dgl.ops.copy_u_sum", "dgl.ops.gspmm", "dgl.function.sum"], data="the features are float16"),
+        Trigger(
+            ["dgl.ops.u_add_v", "dgl.ops.gsddmm", "dgl.function.u_add_v", "dgl.function.u_dot_v"],
+            data="the features are float16",
+            label="edges",
+        ),
+    ],
     fix="dmlc/dgl#2783 makes it an error for reductions, and DGL 1.0.0 for edge operators",
-    only={"fp16": "No other dtype is mistaken for float32."},
+    only={"fp16": "Fixed dtype: no other is mistaken for float32."},
     confirmed={"dgl": "0.6.0 0.6.1 0.8.0.post1 0.9.0"},
     clean={"dgl": "0.5.3 1.0.0 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )

@@ -4,18 +4,36 @@ The fused sampler keeps a table of node ids between batches. Python resets it as
 so stale entries survive. From DGL 2.0 that path runs only with several threads.
 """
 
+import dgl
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_equal, given_graphs, on_dgl, threads
 
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
     symptoms=[WrongValue(on={"dgl": ">=1.1.2"})],
+    severity="high",
     workaround="Sample from g.long(), or pass fused=False.",
     apis=["dgl.dataloading.NeighborSampler", "dgl.dataloading.DataLoader"],
-    only={"cpu": "The fused sampler is for CPUs.", "fp32": "No feature is computed.", "sampled": "It is the sampler."},
+    triggers=[
+        Trigger(
+            [
+                "dgl.dataloading.NeighborSampler",
+                "dgl.dataloading.MultiLayerNeighborSampler",
+                "dgl.dataloading.MultiLayerFullNeighborSampler",
+            ],
+            "fused != False",
+            beside=["dgl.DGLGraph.int", "torch.int32"],
+            data="the graph has int32 ids",
+        )
+    ],
+    only={
+        "cpu": "One device: the fused sampler is for CPUs.",
+        "fp32": "No floats: it is the ids of a block's sources that are wrong.",
+        "sampled": "The sampler: the fault is in its fused path.",
+    },
     confirmed={"dgl": "1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
     clean={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1"},
 )
@@ -25,8 +43,9 @@ REPORTED = Graph(5, [(2, 4)])
 
 def sampled_edges(graph, idtype):
     g, found = on_dgl.structure(graph, idtype=idtype), []
+    sampler = dgl.dataloading.NeighborSampler([-1])
     with threads(2):
-        for sources, seeds, (block,) in on_dgl.loader(g, g.nodes(), [-1], batch_size=2):
+        for sources, seeds, (block,) in dgl.dataloading.DataLoader(g, g.nodes(), sampler, batch_size=2):
             source_of = dict(enumerate(sources.tolist()))  # A stale entry may even lie outside the block.
             found += [(source_of.get(u, -1), int(seeds[v])) for u, v in on_dgl.edge_list(block)]
     return sorted(found)

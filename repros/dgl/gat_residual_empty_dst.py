@@ -5,14 +5,18 @@ The residual is viewed as [0, -1, out_feats], and torch cannot infer -1 from no 
 
 import dgl
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import HeteroGraph, assert_equal, given_hetero_graphs, meets, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#7893",
     symptoms=[Raises("RuntimeError", r"cannot reshape tensor of 0 elements", on={"dgl": ">=0.6,<0.6.1 || >=0.7"})],
+    severity="low",
     workaround="Leave out the layer's residual, and add your own with an explicit shape.",
     apis=["dgl.nn.GATConv(allow_zero_in_degree)"],
+    triggers=[
+        Trigger("dgl.nn.GATConv", "residual == True", data="a relation has no destination nodes, as in many a batch")
+    ],
     fix="dmlc/dgl#7894, in no release",
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
     confirmed={"dgl": "0.6.0 0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},

@@ -6,7 +6,7 @@ The residual is taken from all source nodes. With one destination, broadcasting 
 import dgl
 import torch
 
-from gnnrepro import Bug, Raises, WrongValue
+from gnnrepro import Bug, Raises, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, meets, on_dgl
 
 BUG = Bug(
@@ -15,9 +15,11 @@ BUG = Bug(
         Raises("RuntimeError", r"size of tensor a \(\d+\) must match", on={"dgl": ">=0.5,<0.7"}, cells=["sampled"]),
         WrongValue(on={"dgl": ">=0.5,<0.7"}, cells=["sampled"]),
     ],
+    severity="medium",
     workaround="Pass the pair (x, x[: block.num_dst_nodes()]).",
     apis=["dgl.nn.GATConv(allow_zero_in_degree)"],
     affects=["dgl.nn.GATConv(allow_zero_in_degree)", "dgl.nn.pytorch.GATConv"],
+    triggers=[Trigger("dgl.nn.GATConv", "residual == True", data="it is given a block and one tensor, not a pair")],
     fix="dmlc/dgl#2962",
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
     confirmed={"dgl": "0.6.0 0.6.1"},

@@ -8,13 +8,14 @@ from statistics import mean
 import dgl
 import torch
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
     symptoms=[Raises("DGLError", r"doesn't match edge features' data type", on={"dgl": ">=0.6"}, cells=["cpu-amp"])],
+    severity="low",
     workaround="Turn autocast off around the layer.",
     apis=["dgl.nn.GATConv(allow_zero_in_degree)"],
     affects=[
@@ -51,6 +52,24 @@ BUG = Bug(
         "dgl.nn.pytorch.TWIRLSUnfoldingAndAttention",
         "dgl.nn.pytorch.TypedLinear",
         "dgl.nn.pytorch.WeightBasis",
+    ],
+    triggers=[
+        Trigger(
+            [
+                "dgl.nn.GATConv",
+                "dgl.nn.GATv2Conv",
+                "dgl.nn.EGATConv",
+                "dgl.nn.GMMConv",
+                "dgl.nn.NNConv",
+                "dgl.nn.TWIRLSConv",
+            ],
+            data="it runs under autocast on a CPU",
+        ),
+        Trigger(
+            ["dgl.nn.GraphConv", "dgl.nn.SAGEConv"],
+            "call.edge_weight is not None",
+            data="it runs under autocast on a CPU",
+        ),
     ],
     requires={"dgl": ">=0.6"},  # An older DGL does not compare the dtypes.
     confirmed={"dgl": "0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},

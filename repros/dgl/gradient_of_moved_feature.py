@@ -7,7 +7,7 @@ stored in the graph, while the gradient is asked for the copy, which nothing has
 import dgl.function as fn
 import torch
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 from gnnrepro.harness.emulation import moved
 
@@ -15,8 +15,16 @@ BUG = Bug(
     source="DGL forum, a thread on torch.autograd.grad failing only on CUDA",
     pitfall=True,
     symptoms=[Raises("RuntimeError", r"appears to not have been used in the graph", on={"dgl": ">=0.4"})],
+    severity="low",
     workaround="Store the moved tensor in the graph, and read that field in the message function.",
     apis=["dgl.DGLGraph.update_all", "torch.autograd.grad"],
+    triggers=[
+        Trigger(
+            "torch.autograd.grad",
+            beside=["dgl.function.sum", "dgl.DGLGraph.update_all"],
+            data="its input is a moved copy of a feature that the graph stores",
+        )
+    ],
     emulated={"cpu": "a copy stands in for the move to CUDA"},
     confirmed={"dgl": "0.4.1 0.4.2 0.5.3 0.6.0 0.6.1 0.9.0 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )

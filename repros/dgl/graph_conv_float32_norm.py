@@ -6,13 +6,21 @@ The degree normaliser is always float32. It promotes the features, which then me
 import dgl
 import torch
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#4262",
     symptoms=[
         Raises("RuntimeError", r"scalar type \w+ but|same dtype", on={"dgl": ">=0.5,<1.0"}, cells=["fp16", "bf16"]),
+        # An early torch does not promote.
+        Raises(
+            "RuntimeError",
+            r"expected (type torch\.|device cpu and dtype )Float\w* but got .*Half",
+            on={"dgl": ">=0.4,<0.5", "torch": "<1.3"},
+            cells=["cpu-fp16"],
+            through=["appnpconv", "graphconv"],
+        ),
         # Where a norm layer comes before the next weight.
         Raises(
             "RuntimeError",
@@ -22,6 +30,7 @@ BUG = Bug(
             through=["twirlsconv"],
         ),
     ],
+    severity="low",
     workaround="Keep the layer in float32, and cast its input and output.",
     apis=["dgl.nn.GraphConv"],
     affects=[
@@ -39,6 +48,20 @@ BUG = Bug(
         "dgl.nn.pytorch.TAGConv",
         "dgl.nn.pytorch.TWIRLSConv",
         "dgl.nn.pytorch.TWIRLSUnfoldingAndAttention",
+    ],
+    triggers=[
+        Trigger("dgl.nn.GraphConv", "norm != 'none'", data="the whole model is in half precision"),
+        Trigger(
+            [
+                "dgl.nn.ChebConv",
+                "dgl.nn.DenseGraphConv",
+                "dgl.nn.GCN2Conv",
+                "dgl.nn.SGConv",
+                "dgl.nn.TAGConv",
+                "dgl.nn.TWIRLSConv",
+            ],
+            data="the whole model is in half precision",
+        ),
     ],
     fix="dmlc/dgl#4829",
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.

@@ -6,16 +6,27 @@ After picking a seed's edges it sorts the start of the whole batch's buffer, ins
 import dgl
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import HeteroGraph, assert_equal, given_hetero_graphs, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#7719",
     symptoms=[WrongValue(on={"dgl": ">=2.2,<2.4"})],
+    severity="high",
     workaround="Give a fanout for each relation.",
     apis=["dgl.graphbolt.from_dglgraph", "dgl.graphbolt.FusedCSCSamplingGraph.sample_neighbors"],
+    triggers=[
+        Trigger(
+            ["dgl.graphbolt.FusedCSCSamplingGraph.sample_neighbors", "dgl.graphbolt.NeighborSampler"],
+            data="the graph has several relations, and one fanout stands for all",
+        )
+    ],
     fix="dmlc/dgl#7719",
-    only={"cpu": "CUDA has a sampler of its own.", "fp32": "No feature is computed.", "sampled": "It is the sampler."},
+    only={
+        "cpu": "One device: CUDA has a sampler of its own.",
+        "fp32": "No floats: it is the ids of the neighbours that are wrong.",
+        "sampled": "The sampler: the fault is in GraphBolt's.",
+    },
     requires={"dgl": ">=2.0", "pydantic": "", "pyyaml": ""},
     confirmed={"dgl": "2.3.0"},
     clean={"dgl": "2.1.0"},

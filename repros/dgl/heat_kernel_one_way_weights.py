@@ -5,31 +5,70 @@ degree, as for a random walk, are not symmetric.
 """
 
 import dgl
+import numpy as np
 import torch
+from scipy.linalg import expm
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import Graph, assert_close, on_dgl
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, meets, on_dgl
 
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
     symptoms=[WrongValue(on={"dgl": ">=0.8"})],
-    workaround="Take torch.matrix_exp of the dense matrix.",
+    severity="medium",
+    workaround="Take torch.matrix_exp of the dense matrix, in float64.",
     apis=["dgl.transforms.HeatKernel"],
     affects=["dgl.transforms.HeatKernel", "dgl.transforms.GDC", "dgl.transforms.PPR"],
-    only={"fp32": "Precision plays no part.", "full": "It takes a whole graph."},
+    triggers=[Trigger("dgl.transforms.HeatKernel", data="every edge has a reverse, and their weights differ")],
     confirmed={"dgl": "0.9.0 1.0.4 1.1.3 2.3.0"},
 )
 
 REPORTED = Graph(2, [(0, 1), (1, 0)], w=[4, 0.25])
-# A squared is I, so exp(A - I) is (cosh(1) I + sinh(1) A) / e.
-RIGHT = [0.567668, 0.108083, 1.729329, 0.567668]
+
+
+def random_walk(graph):
+    """Every edge in both directions, weighed by the degree of its source."""
+    edges = sorted({*graph.edges, *((v, u) for u, v in graph.edges)})
+    sources = [u for u, _ in edges]
+    return Graph(graph.num_nodes, edges, w=[1 / sources.count(u) for u in sources])
+
+
+def is_asymmetric(graph):
+    weights = dict(zip(graph.edges, graph.w))
+    return any(weights[u, v] != weights[v, u] for u, v in weights)
+
+
+def check(graph, cell, kernel):
+    g, graph = on_dgl.loaded(graph, cell)
+    matrix = -np.eye(graph.num_nodes)
+    matrix[graph.dst, graph.src] += graph.w
+    assert_close(kernel(g).flatten(), expm(matrix).flatten(), cell)
+
+
+def transformed(g):
+    return dgl.transforms.HeatKernel(1, "w", eps=-1)(g).edata["w"]
+
+
+def exponential(g):
+    (u, v), matrix = g.edges(), -torch.eye(g.num_nodes(), device=g.device, dtype=torch.float64)
+    matrix[v, u] += g.edata["w"].double()
+    return torch.matrix_exp(matrix)
 
 
 @BUG.xfail
+@meets("diffusion_float32_matrix")
 def test_reported(cell):
-    assert_close(dgl.transforms.HeatKernel(1, "w", eps=0)(on_dgl.whole(REPORTED, cell)).edata["w"], RIGHT, cell)
+    check(REPORTED, cell, transformed)
 
 
-def test_workaround(cell):
-    assert_close(torch.matrix_exp(cell.tensor([[-1, 0.25], [4, -1]])).flatten(), RIGHT, cell)
+@BUG.xfail(when=lambda graph: is_asymmetric(random_walk(graph)))
+@meets("diffusion_float32_matrix")
+@given_graphs(where=lambda graph: graph.edges)
+def test_any_graph(cell, graph):
+    check(random_walk(graph), cell, transformed)
+
+
+@given_graphs(where=lambda graph: graph.edges)
+def test_workaround(cell, graph):
+    check(random_walk(graph), cell, exponential)

@@ -7,7 +7,7 @@ return whatever was in memory.
 
 import dgl.function as fn
 
-from gnnrepro import Bug, Raises, WrongValue
+from gnnrepro import Bug, Raises, Trigger, WrongValue
 from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_dgl
 
 BUG = Bug(
@@ -17,10 +17,23 @@ BUG = Bug(
         WrongValue(on={"dgl": ">=0.8"}, varies=True),
         Raises("DGLError", r"Check +notnull: (indices|W)\b", on={"dgl": ">=0.8"}, cells=["cpu"], label="later"),
     ],
+    severity="high",
     workaround="Use multi_update_all.",
     apis=["dgl.DGLGraph.update_all"],
     affects=["dgl.DGLGraph.update_all", "dgl.DGLGraph.apply_edges", "dgl.ops.edge_softmax"],
-    only={"full": "Built-ins over several relations fail on any block; see hetero_update_all_on_block."},
+    triggers=[
+        Trigger(
+            ["dgl.DGLGraph.update_all", "dgl.DGLGraph.apply_edges"],
+            "etype is None",
+            beside=["dgl.heterograph"],
+            data="built-ins run over several relations, and one has no edges",
+        ),
+        Trigger(
+            ["dgl.ops.edge_softmax", "dgl.nn.functional.edge_softmax"],
+            beside=["dgl.heterograph"],
+            data="it runs over several relations, and the first has no edges",
+        ),
+    ],
     requires={"dgl": ">=0.8"},
     confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
@@ -30,7 +43,7 @@ SUM = fn.copy_u("x", "m"), fn.sum("m", "out")
 
 
 def check(graph, cell, update):
-    g = on_dgl.whole(graph, cell)
+    g, graph = on_dgl.loaded(graph, cell)  # Not a block: see hetero_update_all_on_block.
     update(g)
     assert_close({kind: g.nodes[kind].data["out"] for kind in "ab"}, graph.reduced(sum), cell)
 

@@ -5,7 +5,7 @@ To give the gradient a second dimension, DGL unsqueezes the wrong operand, which
 
 import dgl.function as fn
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_dgl
 
 BUG = Bug(
@@ -18,11 +18,18 @@ BUG = Bug(
             on={"dgl": ">=0.8,<1.0"},
         )
     ],
+    severity="low",
     workaround="Use multi_update_all.",
     apis=["dgl.DGLGraph.update_all", "dgl.function.copy_e"],
     affects=["dgl.DGLGraph.update_all", "dgl.function.copy_e", "dgl.DGLGraph.apply_edges", "dgl.ops.edge_softmax"],
+    triggers=[
+        Trigger(
+            ["dgl.function.copy_e", "dgl.function.u_mul_e"],
+            beside=["dgl.heterograph"],
+            data="update_all runs over several relations, and each edge's feature is a scalar with a gradient",
+        )
+    ],
     fix="dmlc/dgl#4944",
-    only={"full": "Built-ins over several relations fail on any block; see hetero_update_all_on_block."},
     requires={"dgl": ">=0.8"},
     confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1"},
     clean={"dgl": "1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
@@ -33,8 +40,8 @@ SUM = fn.copy_e("w", "m"), fn.sum("m", "out")
 
 
 def check(graph, cell, update):
-    w = {key: cell.tensor(weights, requires_grad=True) for key, weights in graph.w.items()}
-    g = on_dgl.whole(graph, cell, w=w)
+    g, _ = on_dgl.loaded(graph, cell)  # Not a block: see hetero_update_all_on_block.
+    w = {key: g.edges[key].data["w"].requires_grad_() for key in graph.edges}
     update(g)
     sum(g.dstnodes[kind].data["out"].sum() for kind in {key[2] for key in w}).backward()
     assert_close([w[key].grad for key in w], [[1] * len(w[key]) for key in w], cell, "the gradient")

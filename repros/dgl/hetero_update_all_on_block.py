@@ -7,8 +7,8 @@ The last function of `multi_update_all` is applied to the sources for the same r
 
 import dgl.function as fn
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_dgl, only
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#2986",
@@ -19,6 +19,7 @@ BUG = Bug(
         Raises("DGLError", r"Check +notnull: O\b", on={"dgl": ">=0.8"}, cells=["cpu"], label="no nodes"),
         Raises("KeyError", r"'out'", on={"dgl": ">=0.6"}, cells=["sampled"], label="applied"),
     ],
+    severity="low",
     workaround="Use multi_update_all.",
     apis=["dgl.DGLGraph.update_all", "dgl.DGLGraph.get_ntype_id"],
     affects=[
@@ -27,6 +28,17 @@ BUG = Bug(
         "dgl.DGLGraph.apply_edges",
         "dgl.DGLGraph.multi_update_all",
         "dgl.ops.edge_softmax",
+    ],
+    triggers=[
+        Trigger(
+            "dgl.DGLGraph.update_all",
+            "etype is None",
+            beside=["dgl.heterograph"],
+            data="the graph is a block with several relations",
+        ),
+        Trigger(
+            "dgl.DGLGraph.multi_update_all", "apply_node_func is not None", data="the graph is a block", label="applied"
+        ),
     ],
     requires={"dgl": ">=0.8"},
     confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
@@ -56,9 +68,8 @@ def test_any_graph(cell, graph):
 
 
 @BUG.xfail("no nodes")
-@only(fp32="Precision plays no part.", full="A type without destinations needs no sampler.")
 def test_type_without_nodes(cell):
-    g = on_dgl.structure(HeteroGraph({"a": 1, "b": 0}, {AA: [(0, 0)], AB: []}), cell.device)
+    g, _ = on_dgl.loaded(HeteroGraph({"a": 1, "b": 0}, {AA: [(0, 0)], AB: []}), cell)
     g.ndata["x"] = {"a": cell.tensor([[3]]), "b": cell.tensor([[0]])[:0]}
     g.update_all(*SUM)
     assert_close(g.nodes["a"].data["out"], [[3]], cell)

@@ -21,10 +21,15 @@ BUG = Bug(
             machine="Python 3.10 or later, and a DGL before 0.8.0.post2",
         )
     ],
+    severity="low",
     workaround="Set collections.Mapping = collections.abc.Mapping before the import, or install DGL 0.9.",
     fix="DGL 0.8.0.post2",
     requires={"dgl": ">=0.8,<1.0"},  # Others have other reasons not to import.
-    only={"cpu": "An import uses no device.", "fp32": "Nothing is computed.", "full": "No graph is sampled."},
+    only={
+        "cpu": "Not computed: an import uses no device.",
+        "fp32": "Not computed: the import fails before any tensor is made.",
+        "full": "Not computed: the import fails before any graph is made.",
+    },
     confirmed={"dgl": "0.8.0.post1"},
 )
 

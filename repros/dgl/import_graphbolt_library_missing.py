@@ -27,9 +27,14 @@ BUG = Bug(
             machine="a build of torch whose version has a .post suffix",
         ),
     ],
+    severity="low",
     workaround="Install a torch that is named by a file in dgl/graphbolt: for DGL 2.1.0, one from 2.0.0 to 2.2.1.",
     requires={"dgl": ">=0.5"},
-    only={"cpu": "An import uses no device.", "fp32": "Nothing is computed.", "full": "No graph is sampled."},
+    only={
+        "cpu": "Not computed: an import uses no device.",
+        "fp32": "Not computed: the import fails before any tensor is made.",
+        "full": "Not computed: the import fails before any graph is made.",
+    },
     confirmed={"dgl": "2.1.0 2.3.0", "torch": "2.5.1 2.16.0"},
     clean={"dgl": "1.1.3 2.0.0", "torch": "2.2.1 2.3.1"},
 )

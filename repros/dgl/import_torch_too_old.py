@@ -22,9 +22,14 @@ BUG = Bug(
         Raises("RuntimeError", r"DGL requires PyTorch >= ", on={"dgl": ">=2.2,<2.3", "torch": "<2.0"}),
         Raises("RuntimeError", r"DGL requires PyTorch >= ", on={"dgl": ">=2.3", "torch": "<2.1"}),
     ],
+    severity="low",
     workaround="Install the torch that the message names. DGL 2.4 and earlier ask for 2.1 at most.",
     requires={"dgl": ">=0.5"},
-    only={"cpu": "An import uses no device.", "fp32": "Nothing is computed.", "full": "No graph is sampled."},
+    only={
+        "cpu": "Not computed: an import uses no device.",
+        "fp32": "Not computed: the import fails before any tensor is made.",
+        "full": "Not computed: the import fails before any graph is made.",
+    },
     confirmed={"dgl": "1.1.3", "torch": "1.10.2"},
     clean={"dgl": "0.9.0 1.1.0", "torch": "2.3.1"},
 )

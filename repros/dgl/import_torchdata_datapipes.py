@@ -13,9 +13,14 @@ BUG = Bug(
     symptoms=[
         Raises("ModuleNotFoundError", r"'torchdata\.datapipes'", on={"dgl": ">=2.1,<2.4", "torchdata": ">=0.10"})
     ],
+    severity="low",
     workaround="Install torchdata 0.9 or older, which needs a torch older than 2.16.",
     requires={"dgl": ">=0.5"},
-    only={"cpu": "An import uses no device.", "fp32": "Nothing is computed.", "full": "No graph is sampled."},
+    only={
+        "cpu": "Not computed: an import uses no device.",
+        "fp32": "Not computed: the import fails before any tensor is made.",
+        "full": "Not computed: the import fails before any graph is made.",
+    },
     confirmed={"dgl": "2.1.0 2.3.0", "torchdata": "0.10.1 0.11.0"},
     clean={"dgl": "1.1.3 2.0.0", "torchdata": "0.7.1"},
 )

@@ -8,31 +8,40 @@ from contextlib import suppress
 
 import dgl
 
-from gnnrepro import Bug, Crashes
-from gnnrepro.harness import Graph, assert_equal, on_dgl
+from gnnrepro import Bug, Crashes, Trigger
+from gnnrepro.harness import Graph, assert_equal, given_graphs, on_dgl
 
 BUG = Bug(
-    source="dmlc/dgl#5885",
+    source="Found by this suite",
+    unreported=True,
     symptoms=[Crashes(on={"dgl": ">=1.0,<1.1.2"})],
+    severity="medium",
     workaround="Use NeighborSampler for such layers.",
     apis=["dgl.dataloading.LaborSampler"],
-    fix="dmlc/dgl#5885",
-    only={"fp32": "No feature is computed.", "sampled": "It is the sampler."},
+    triggers=[Trigger("dgl.dataloading.LaborSampler", "-1 in fanouts")],
+    fix="dmlc/dgl#5885, a change for speed that mends this on the way",
+    only={
+        "fp32": "No floats: it dies on a graph without features.",
+        "sampled": "The sampler: the fault is in LaborSampler.",
+    },
     confirmed={"dgl": "1.0.4 1.1.1"},
     clean={"dgl": "1.1.2 1.1.3 2.3.0"},
 )
 
+REPORTED = Graph(2, [(1, 0)])
 
-def edges(cell, sampler):
+
+def edges(graph, cell, sampler):
     with suppress(AttributeError):
-        return sampler.sample(on_dgl.structure(Graph(2, [(1, 0)]), cell.device), cell.ids([0]))[2][0].num_edges()
+        return sampler.sample(on_dgl.structure(graph, cell.device), cell.ids([0]))[2][0].num_edges()
     gc.collect()
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_equal(edges(cell, dgl.dataloading.LaborSampler([-1])), 1, "the number of edges")
+    assert_equal(edges(REPORTED, cell, dgl.dataloading.LaborSampler([-1])), 1, "the number of edges")
 
 
-def test_workaround(cell):
-    assert_equal(edges(cell, dgl.dataloading.NeighborSampler([-1])), 1, "the number of edges")
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    assert_equal(edges(graph, cell, dgl.dataloading.NeighborSampler([-1])), graph.in_degrees[0], "the number of edges")

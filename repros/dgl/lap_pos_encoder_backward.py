@@ -6,17 +6,19 @@ It zeroes the padding in place, in the output of a ReLU, which autograd needs.
 import dgl
 import torch
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_close
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import assert_close, meets
 
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
     symptoms=[Raises("RuntimeError", r"modified by an inplace operation.*ReluBackward", on={"dgl": ">=1.1"})],
+    severity="low",
     workaround="Have a forward hook on its pe_encoder return a clone of the output.",
     apis=["dgl.nn.LapPosEncoder"],
     affects=["dgl.nn.LapPosEncoder", "dgl.nn.pytorch.LapPosEncoder"],
-    only={"fp32": "It casts its input to float32.", "full": "It takes no graph."},
+    triggers=[Trigger("dgl.nn.LapPosEncoder", "model_type == 'DeepSet'", data="it is trained")],
+    only={"full": "No graph: it takes eigenvalues and eigenvectors, a row for each node."},
     confirmed={"dgl": "1.1.3 2.3.0"},
 )
 
@@ -32,9 +34,11 @@ def check(cell, hooked):
 
 
 @BUG.xfail
+@meets("lap_pos_encoder_float32")
 def test_reported(cell):
     check(cell, hooked=False)
 
 
+@meets("lap_pos_encoder_float32")
 def test_workaround(cell):
     check(cell, hooked=True)

@@ -5,8 +5,8 @@ No reducer of their own is then called, so its field is missing. `GatedGraphConv
 
 import dgl
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import Graph, assert_equal, needs, on_dgl
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_equal, given_graphs, needs, on_dgl
 
 BUG = Bug(
     source="Found by this suite",
@@ -30,6 +30,7 @@ BUG = Bug(
             through=["gatedgraphconv"],
         ),
     ],
+    severity="low",
     workaround="Batch the graph with one that has an edge, and drop that one's rows.",
     apis=["dgl.nn.GatedGraphConv"],
     affects=[
@@ -39,10 +40,16 @@ BUG = Bug(
         "dgl.nn.pytorch.GatedGraphConv",
         "dgl.nn.pytorch.PNAConv",
     ],
+    triggers=[
+        Trigger(["dgl.nn.PNAConv", "dgl.nn.DGNConv"], data="the graph has no edges"),
+        Trigger("dgl.nn.AtomicConv", data="the graph has no edges", label="atomic"),
+        Trigger("dgl.nn.GatedGraphConv", data="the graph has no edges", label="gated"),
+    ],
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
-    only={"fp32": "It fails before it computes.", "full": "These layers do not take blocks."},
     confirmed={"dgl": "0.6.0 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
+
+ATOMS = Graph(2, [])
 
 
 def pna(cell, g):
@@ -60,28 +67,35 @@ def gated(cell, g):
     )
 
 
-def check(cell, layer, *others):
-    g = dgl.batch([on_dgl.whole(graph, cell) for graph in (Graph(2, []), *others)])
-    assert_equal(layer(cell, g)[:2].shape, [2, 2], "the shape")
+def check(cell, layer, graph, *others):
+    g = dgl.batch([on_dgl.loaded(each, cell)[0] for each in (graph, *others)])
+    assert_equal(layer(cell, g)[: graph.num_nodes].shape, [graph.num_nodes, 2], "the shape")
 
 
 @BUG.xfail
 @needs("dgl.nn.PNAConv")
 def test_reported(cell):
-    check(cell, pna)
+    check(cell, pna, ATOMS)
+
+
+@BUG.xfail(when=lambda graph: not graph.edges)
+@needs("dgl.nn.PNAConv")
+@given_graphs(ATOMS, where=lambda graph: graph.num_nodes > 1)  # Its batch norm needs two.
+def test_any_graph(cell, graph):
+    check(cell, pna, graph)
 
 
 @BUG.xfail("atomic")
 def test_atomic(cell):
-    check(cell, atomic)
+    check(cell, atomic, ATOMS)
 
 
 @BUG.xfail("gated")
 def test_gated(cell):
-    check(cell, gated)
+    check(cell, gated, ATOMS)
 
 
 @needs("dgl.nn.PNAConv")
 def test_workaround(cell):
     for layer in (pna, atomic, gated):
-        check(cell, layer, Graph(2, [(0, 1)]))
+        check(cell, layer, ATOMS, Graph(2, [(0, 1)]))

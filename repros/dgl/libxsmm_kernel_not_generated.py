@@ -23,11 +23,12 @@ BUG = Bug(
         )
     ],
     everywhere=True,
+    severity="low",
     workaround="Call `dgl.use_libxsmm(False)` at the start of the program, or upgrade to DGL 1.1.3.",
     apis=["dgl.DGLGraph.update_all"],
     affects=["dgl"],
     requires={"dgl": ">=0.7"},  # The first to use libxsmm.
-    only={"cpu": "libxsmm has only CPU kernels."},
+    only={"cpu": "One device: libxsmm has only CPU kernels."},
     confirmed={"dgl": "1.1.1"},
     clean={"dgl": "1.1.3 2.3.0"},
 )

@@ -6,15 +6,27 @@ concatenated then belong to the wrong nodes. Only the number of seeds matters, s
 
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_equal, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#7695",
     symptoms=[WrongValue(on={"dgl": ">=0.8"})],
+    severity="medium",
     workaround="Store each batch's output at its output nodes, instead of concatenating.",
     apis=["dgl.dataloading.MultiLayerNeighborSampler"],
-    only={"cpu": "Workers sample on a CPU.", "fp32": "No feature is computed.", "sampled": "It is the loader."},
+    triggers=[
+        Trigger(
+            "dgl.dataloading.DataLoader",
+            "num_workers > 1 and shuffle == False",
+            data="the batches' outputs are concatenated",
+        )
+    ],
+    only={
+        "cpu": "One device: a loader's workers sample on a CPU.",
+        "fp32": "No floats: what is out of order is the ids of the seeds.",
+        "sampled": "The sampler: the fault is in its loader.",
+    },
     confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
     clean={"dgl": "0.5.3 0.6.0 0.6.1"},
 )

@@ -7,12 +7,13 @@ that uses the first column's winner for all columns. Second derivatives of any m
 import dgl
 import torch
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import assert_close, needs
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
     source="pytorch/pytorch#129093",
-    symptoms=[WrongValue(on={"dgl": ">=0.5", "torch": ">=2.0,<2.6"}, cells=["cpu"])],
+    symptoms=[WrongValue(on={"dgl": ">=0.5", "torch": ">=2.0,<2.6"}, cells=["cpu-sampled"])],
+    severity="medium",
     workaround="Multiply with apply_edges, and take the maximum of copy_e.",
     apis=["dgl.ops.u_mul_e_max"],
     affects=[
@@ -42,26 +43,42 @@ BUG = Bug(
         "dgl.sum_edges",
         "dgl.sum_nodes",
     ],
-    only={"fp32": "Precision plays no part.", "sampled": "It takes a block."},
+    triggers=[
+        Trigger(["dgl.ops.u_mul_e_max", "dgl.ops.u_mul_e_min"], data="a block has one destination node"),
+        Trigger(
+            ["dgl.function.max", "dgl.function.min"],
+            beside=["dgl.function.u_mul_e"],
+            data="a block has one destination node",
+        ),
+    ],
     confirmed={"dgl": "0.6.1 0.9.1 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0", "torch": "2.0.1 2.3.1"},
     clean={"torch": "1.10.2"},
 )
 
+REPORTED = Graph(3, [(1, 0), (2, 0), (1, 1), (2, 2)])  # The loader's last batch is node 0 alone.
 
-def gradient(cell, maximum):
-    """The first source wins the first column, and the second the second. Each gets its own edge's weight."""
-    block = dgl.create_block((cell.ids([0, 1]), cell.ids([0, 0])), 2, 1)
-    x, w = cell.tensor([[1, 0], [0, 1]], requires_grad=True), cell.tensor([[2, 2], [3, 3]])
-    return torch.autograd.grad(maximum(block, x, w).sum(), x)[0]
+
+def check(graph, cell, maximum):
+    """The last source wins the first column, and the first the second. Each gets its own edge's weight."""
+    x = cell.tensor([[node + 1, -node - 1] for node in graph.nodes], requires_grad=True)
+    w = cell.tensor([[u + 1, u + 1] for u in graph.src])
+    out = on_dgl.per_node(lambda g: maximum(g, g.srcdata["x"], g.edata["w"]), graph, cell, x=x, w=w)
+    sources = [[u for u, v in graph.edges if v == node] for node in graph.nodes]
+    right = [[(u + 1) * list(map(wins, sources)).count(u) for wins in (max, min)] for u in graph.nodes]
+    assert_close(torch.autograd.grad(out.sum(), x)[0], right, cell, "the gradient")
 
 
 @BUG.xfail
-@needs("dgl.create_block")
 def test_reported(cell):
-    assert_close(gradient(cell, dgl.ops.u_mul_e_max), [[2, 0], [0, 3]], cell, "the gradient")
+    check(REPORTED, cell, lambda g, x, w: dgl.ops.u_mul_e_max(g, x, w))
 
 
-@needs("dgl.create_block")
-def test_workaround(cell):
-    got = gradient(cell, lambda g, x, w: dgl.ops.copy_e_max(g, dgl.ops.u_mul_e(g, x, w)))
-    assert_close(got, [[2, 0], [0, 3]], cell, "the gradient")
+@BUG.xfail(when=lambda graph: graph.num_nodes <= 3)  # A larger graph has no batch of one.
+@given_graphs(REPORTED, where=lambda graph: all(graph.in_degrees))
+def test_any_graph(cell, graph):
+    check(graph, cell, dgl.ops.u_mul_e_max)
+
+
+@given_graphs(REPORTED, where=lambda graph: all(graph.in_degrees))
+def test_workaround(cell, graph):
+    check(graph, cell, lambda g, x, w: dgl.ops.copy_e_max(g, dgl.ops.u_mul_e(g, x, w)))

@@ -5,15 +5,17 @@ The kernel's starting value is left in place. That was first called intended, an
 
 import dgl.function as fn
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#761",
     related=["dmlc/dgl#1331"],
     symptoms=[WrongValue(on={"dgl": ">=0.4,<0.5"})],
+    severity="medium",
     workaround="Reduce with a function of your own.",
     apis=["dgl.function.max", "dgl.DGLGraph.update_all"],
+    triggers=[Trigger(["dgl.function.max", "dgl.function.min"], data="a node has no in-edges")],
     fix="dmlc/dgl#2011 and dmlc/dgl#2017",
     confirmed={"dgl": "0.4.1 0.4.2 0.4.3.post2"},
     clean={"dgl": "0.5.3 0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},

@@ -8,12 +8,13 @@ from statistics import mean
 
 import dgl
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#2777",
     symptoms=[WrongValue(on={"dgl": ">=0.5,<0.6.1", "torch": ">=1.8"})],
+    severity="medium",
     workaround="Take the sum, and divide it by in_degrees().clamp(min=1).",
     apis=["dgl.ops.copy_u_mean"],
     affects=[
@@ -26,6 +27,14 @@ BUG = Bug(
         "dgl.nn.pytorch.NNConv",
         "dgl.nn.pytorch.SAGEConv",
         "dgl.ops.gspmm",
+    ],
+    triggers=[
+        Trigger(["dgl.function.mean", "dgl.ops.copy_u_mean"], data="a graph or block has no edges"),
+        Trigger(
+            ["dgl.nn.SAGEConv", "dgl.nn.GINConv", "dgl.nn.GMMConv", "dgl.nn.NNConv"],
+            "aggregator_type == 'mean'",
+            data="a graph or block has no edges",
+        ),
     ],
     fix="dmlc/dgl#2786",
     confirmed={"dgl": "0.5.0 0.5.1 0.5.2 0.5.3 0.6.0", "torch": "1.8.1 1.10.2 1.12.1"},

@@ -6,47 +6,66 @@ The kernel reads both buffers in the first one's dtype. DGL 0.6 refuses such a p
 import dgl
 import torch
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import Graph, assert_close, assert_equal, on_dgl, only
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, assert_equal, given_graphs, on_dgl, only
 
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
     symptoms=[
         WrongValue(on={"dgl": ">=0.5,<0.6"}, cells=["fp32"]),
-        WrongValue(on={"dgl": ">=0.5,<0.6"}, cells=["cpu-amp"], varies=True, label="autocast"),
+        WrongValue(on={"dgl": ">=0.5,<0.6"}, cells=["amp"], varies=True, label="autocast"),
     ],
+    severity="medium",
     workaround="Convert both operands to one dtype.",
     apis=["dgl.ops.u_mul_e_sum"],
     affects=["dgl.ops.gspmm", "dgl.nn.pytorch.NNConv"],
-    only={"cpu": "Only a CPU's kernels were read.", "full": "A block takes the same steps."},
+    triggers=[
+        Trigger(
+            ["dgl.ops.u_mul_e_sum", "dgl.ops.gspmm", "dgl.function.u_mul_e"], data="the two operands differ in dtype"
+        )
+    ],
     confirmed={"dgl": "0.5.0 0.5.1 0.5.2 0.5.3"},
     clean={"dgl": "0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
-GRAPH = Graph(2, [(0, 1), (1, 0)], x=[[1], [2]])
+REPORTED = Graph(2, [(0, 1), (1, 0)], x=[[1], [2]], w=[3, 4])
 
 
-def is_right_or_refused(cell, w):
+def check(graph, cell, weights):
+    def layer(g):
+        return dgl.ops.u_mul_e_sum(g, g.srcdata["x"], weights(g.edata["w"][:, None]))
+
+    right = graph.reduced(sum, [[w * x for x in graph.x[u]] for u, w in zip(graph.src, graph.w)])
+    assert_close(on_dgl.per_node(layer, graph, cell), right, cell)
+
+
+def check_right_or_refused(graph, cell, weights):
     try:
-        return dgl.ops.u_mul_e_sum(on_dgl.structure(GRAPH), cell.tensor(GRAPH.x), w).tolist() == [[8], [3]]
+        check(graph, cell, weights)
     except dgl.DGLError as error:
-        return "data type" in str(error)
+        assert_equal("data type" in str(error), True, "whether the error names the dtype")
 
 
 @BUG.xfail
-@only(fp32="The weights are in float64.")
+@only(fp32="Fixed dtype: the pair is float32 and float64, and those releases have no kernel for another.")
 def test_reported(cell):
-    assert_equal(is_right_or_refused(cell, cell.tensor([[3], [4]]).double()), True)
+    check_right_or_refused(REPORTED, cell, lambda w: w.double())
+
+
+@BUG.xfail(when=lambda graph: any(graph.w))
+@only(fp32="Fixed dtype: the pair is float32 and float64, and those releases have no kernel for another.")
+@given_graphs()
+def test_any_graph(cell, graph):
+    check_right_or_refused(graph, cell, lambda w: w.double())
 
 
 @BUG.xfail("autocast")
-@only(amp="Autocast gives the weights their dtype.")
+@only(amp="Fixed dtype: it is autocast that gives the weights theirs.")
 def test_autocast(cell):
-    assert_equal(is_right_or_refused(cell, torch.mm(cell.tensor([[3], [4]]), cell.tensor([[1]]))), True)
+    check_right_or_refused(REPORTED, cell, lambda w: torch.mm(w, cell.tensor([[1]])))
 
 
-@only(fp32="The weights are in float64.")
-def test_workaround(cell):
-    x, w = cell.tensor(GRAPH.x), cell.tensor([[3], [4]]).double()
-    assert_close(dgl.ops.u_mul_e_sum(on_dgl.structure(GRAPH), x, w.to(x.dtype)), [[8], [3]], cell)
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    check(graph, cell, lambda w: w.double().to(cell.dtype))

@@ -4,11 +4,13 @@ It stacks the relations' results and reduces the stack. Those releases of torch 
 even along a dimension that has some.
 """
 
+import functools
+
 import dgl.function as fn
 import torch
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import HeteroGraph, assert_equal, on_dgl
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import HeteroGraph, assert_close, assert_equal, given_hetero_graphs, on_dgl
 
 BUG = Bug(
     source="Found by this suite",
@@ -20,27 +22,53 @@ BUG = Bug(
             on={"dgl": ">=0.6", "torch": "<1.9"},
         )
     ],
+    severity="low",
     workaround='Take the cross reducer "stack", and join its slices two at a time with torch.max.',
     apis=["dgl.DGLGraph.multi_update_all"],
+    triggers=[
+        Trigger(
+            "dgl.DGLGraph.multi_update_all",
+            "cross_reducer in ('max', 'min')",
+            data="a type has no nodes, as in many a batch",
+        )
+    ],
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
-    only={"fp32": "Nothing is computed.", "full": "A block takes the same steps."},
     confirmed={"dgl": "0.6.0.post1", "torch": "1.8.1"},
 )
 
-GRAPH = HeteroGraph({"a": 1, "b": 0}, {("a", "s", "b"): [], ("a", "t", "b"): []})
+REPORTED = HeteroGraph({"a": 1, "b": 0}, {("a", "s", "b"): [], ("a", "t", "b"): []})
+SUM = fn.copy_u("x", "m"), fn.sum("m", "out")
 
 
-def reduced(cell, cross_reducer):
-    g = on_dgl.structure(GRAPH, cell.device)
-    g.nodes["a"].data["x"] = cell.tensor([[1, 2]])
-    g.multi_update_all({key: (fn.copy_u("x", "m"), fn.sum("m", "out")) for key in GRAPH.edges}, cross_reducer)
-    return g.nodes["b"].data["out"]
+def check(graph, cell, largest):
+    into_b = [key for key in graph.edges if key[2] == "b"]
+    out = on_dgl.per_node(lambda g: {"b": largest(g, dict.fromkeys(into_b, SUM))}, graph, cell)["b"]
+    sums = [HeteroGraph(graph.num_nodes, {key: graph.edges[key]}, graph.x).reduced(sum)["b"] for key in into_b]
+    assert_equal(out.shape, [graph.num_nodes["b"], 2], "the shape")
+    assert_close(out, [list(map(max, zip(*rows))) for rows in zip(*sums)], cell)
+
+
+def built_in(g, functions):
+    g.multi_update_all(functions, "max")
+    return g.dstnodes["b"].data["out"]
+
+
+def stacked(g, functions):
+    g.multi_update_all(functions, "stack")
+    return functools.reduce(torch.max, g.dstnodes["b"].data["out"].unbind(1))
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_equal(reduced(cell, "max").shape, [0, 2], "the shape")
+    check(REPORTED, cell, built_in)
 
 
-def test_workaround(cell):
-    assert_equal(torch.max(*reduced(cell, "stack").unbind(1)).shape, [0, 2], "the shape")
+@BUG.xfail
+@given_hetero_graphs(REPORTED)
+def test_any_graph(cell, graph):
+    check(graph, cell, built_in)
+
+
+@given_hetero_graphs(REPORTED)
+def test_workaround(cell, graph):
+    check(graph, cell, stacked)
