@@ -55,4 +55,5 @@ def test_any_graph(cell, graph):
 
 @given_graphs(REPORTED)
 def test_workaround(cell, graph):
+    """The call stays: its input is cast."""
     check(graph, cell, lambda conv, g, x: conv(g, x.float()).to(x.dtype))

@@ -27,7 +27,7 @@ REPORTED = Graph(2, [(0, 1)], x=[[1], [4]])
 
 
 def check(graph, cell, apply):
-    """Each edge is taken in both directions."""
+    """Each edge is taken in both directions. With unit weights, the terms of order 0 and 1 add up to 2 L x / lambda."""
     g, graph = on_dgl.loaded(graph, cell)
     adj, eye = np.zeros((graph.num_nodes,) * 2), np.eye(graph.num_nodes)
     for u, v in on_dgl.edge_list(g):
@@ -35,10 +35,20 @@ def check(graph, cell, apply):
     norm = adj.sum(1).clip(1) ** -0.5
     laplacian = eye - norm[:, None] * adj * norm
     largest = float(np.linalg.eigvalsh(laplacian)[-1])
-    conv = cell.place(dgl.nn.pytorch.DenseChebConv(1, 1, k=2, bias=False))
-    torch.nn.init.ones_(conv.W)  # The terms of order 0 and 1 then add up to 2 L x / lambda.
-    out = apply(conv, cell.tensor(adj), g.ndata["x"][:, :1], largest)
+    out = apply(cell.tensor(adj), g.ndata["x"][:, :1], largest)
     assert_close(out, 2 * laplacian @ np.array(graph.x)[:, :1] / largest, cell, scale=8)
+
+
+def by_default(adj, x, largest):
+    conv = dgl.nn.pytorch.DenseChebConv(1, 1, k=2, bias=False).to(x)
+    torch.nn.init.ones_(conv.W)
+    return conv(adj, x)
+
+
+def told(adj, x, largest):
+    conv = dgl.nn.pytorch.DenseChebConv(1, 1, k=2, bias=False).to(x)
+    torch.nn.init.ones_(conv.W)
+    return conv(adj, x, lambda_max=largest)
 
 
 def joins_two_nodes(graph):
@@ -47,15 +57,15 @@ def joins_two_nodes(graph):
 
 @BUG.xfail
 def test_reported(cell):
-    check(REPORTED, cell, lambda conv, adj, x, largest: conv(adj, x))
+    check(REPORTED, cell, by_default)
 
 
 @BUG.xfail
 @given_graphs(where=joins_two_nodes)
 def test_any_graph(cell, graph):
-    check(graph, cell, lambda conv, adj, x, largest: conv(adj, x))
+    check(graph, cell, by_default)
 
 
 @given_graphs(REPORTED, where=joins_two_nodes)
 def test_workaround(cell, graph):
-    check(graph, cell, lambda conv, adj, x, largest: conv(adj, x, lambda_max=largest))
+    check(graph, cell, told)

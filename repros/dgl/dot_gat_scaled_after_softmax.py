@@ -23,29 +23,37 @@ BUG = Bug(
 )
 
 
-def composed(conv, g, x):
-    h = conv.fc(x)
-    return dgl.ops.u_mul_e_sum(g, h, dgl.ops.edge_softmax(g, dgl.ops.u_dot_v(g, h, h[: g.num_dst_nodes()]) / 2**0.5))
-
-
-def check(graph, cell, apply=lambda conv, g, x: conv(g, x)[:, 0]):
+def built_in(cell):
     conv = cell.place(dgl.nn.DotGatConv(2, 2, num_heads=1, allow_zero_in_degree=True))
     conv.fc.weight.data.copy_(torch.eye(2))
-    out = on_dgl.per_node(lambda g: apply(conv, g, torch.ones_like(g.srcdata["x"])), graph, cell)
+    return lambda g, x: conv(g, x)[:, 0]
+
+
+def composed(cell):
+    def layer(g, x):
+        h = torch.nn.functional.linear(x, cell.tensor([[1, 0], [0, 1]]))
+        scores = dgl.ops.u_dot_v(g, h, h[: g.num_dst_nodes()]) / 2**0.5
+        return dgl.ops.u_mul_e_sum(g, h, dgl.ops.edge_softmax(g, scores))
+
+    return layer
+
+
+def check(graph, cell, layer):
+    out = on_dgl.per_node(lambda g: layer(g, torch.ones_like(g.srcdata["x"])), graph, cell)
     assert_close(out[:, 0], [min(degree, 1) for degree in graph.in_degrees], cell, "the sum of the weights")
 
 
 @BUG.xfail
 def test_reported(cell):
-    check(Graph(2, [(0, 1), (1, 0), (1, 1)]), cell)
+    check(Graph(2, [(0, 1), (1, 0), (1, 1)]), cell, built_in(cell))
 
 
 @BUG.xfail(when=lambda graph: graph.edges)
 @given_graphs()
 def test_any_graph(cell, graph):
-    check(graph, cell)
+    check(graph, cell, built_in(cell))
 
 
 @given_graphs()
 def test_workaround(cell, graph):
-    check(graph, cell, composed)
+    check(graph, cell, composed(cell))

@@ -42,4 +42,5 @@ def test_any_graph(cell, graph):
 
 @given_graphs()
 def test_workaround(cell, graph):
+    """The call stays: it is given a copy."""
     check(graph, cell, lambda g: g.clone())

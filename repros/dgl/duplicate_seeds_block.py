@@ -4,6 +4,7 @@
 The fused sampler is right, but from DGL 2.0 it runs only with several threads, and a loader's worker has one.
 """
 
+import dgl
 import dgl.function as fn
 import torch
 
@@ -39,7 +40,10 @@ REPORTED = Graph(4, [(2, 0), (3, 1)], x=[[0], [10], [20], [30]])
 
 
 def maxima(graph, cell, seeds):
-    ((nodes, _, (block,)),) = on_dgl.loader(on_dgl.structure(graph), seeds, [-1], batch_size=len(seeds))
+    loading = dgl.dataloading
+    loader = loading.DataLoader if hasattr(loading, "NeighborSampler") else loading.NodeDataLoader  # Renamed in 0.8.
+    sampler = loading.MultiLayerNeighborSampler([-1])
+    ((nodes, _, (block,)),) = loader(on_dgl.structure(graph), seeds, sampler, batch_size=len(seeds))
     block = block.to(cell.device)
     block.srcdata["x"] = on_dgl.whole(graph, cell).ndata["x"][nodes]
     block.update_all(fn.copy_u("x", "m"), fn.max("m", "out"))

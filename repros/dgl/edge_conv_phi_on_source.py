@@ -46,4 +46,5 @@ def test_any_graph(cell, graph):
 
 @given_graphs(REPORTED, where=lambda graph: all(graph.in_degrees))
 def test_workaround(cell, graph):
+    """The call stays: its result is mended."""
     assert_close(output(graph, cell, torch.zeros(2, 2)) + cell.tensor(graph.x), graph.x, cell)

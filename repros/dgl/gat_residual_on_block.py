@@ -49,4 +49,5 @@ def test_any_graph(cell, graph):
 @meets("gat_under_cpu_autocast")
 @given_graphs()
 def test_workaround(cell, graph):
+    """The call stays: it is given a pair."""
     check(graph, cell, lambda g: (g.srcdata["x"], g.dstdata["x"]))

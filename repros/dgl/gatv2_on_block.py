@@ -61,4 +61,5 @@ def test_any_graph(cell, graph):
 @meets("gat_under_cpu_autocast")
 @given_graphs(REPORTED)
 def test_workaround(cell, graph):
+    """The call stays: it is given a pair."""
     check(graph, cell, lambda g, x: (x, x[: g.num_dst_nodes()]))

@@ -55,4 +55,5 @@ def test_without_a_bias(cell):
 @meets("graph_conv_float32_norm")
 @given_graphs()
 def test_workaround(cell, graph):
+    """The call stays: its result is mended."""
     check(graph, cell, lambda conv, g, x: conv(g, x, x) - conv(g, 0 * x, 0 * x) + conv.bias)

@@ -64,4 +64,5 @@ def test_any_graph(cell, graph):
 
 @given_graphs(REPORTED, where=lambda graph: all(graph.in_degrees))
 def test_workaround(cell, graph):
+    """The call stays: the layer is still built, to hold the weights."""
     check(graph, cell, composed)

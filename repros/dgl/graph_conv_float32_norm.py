@@ -95,4 +95,5 @@ def test_any_graph(cell, graph):
 
 @given_graphs()
 def test_workaround(cell, graph):
+    """The call stays: the layer and its input are cast."""
     check(graph, cell, in_float32=True)

@@ -25,12 +25,12 @@ BUG = Bug(
         Trigger(
             ["dgl.DGLGraph.update_all", "dgl.DGLGraph.apply_edges"],
             "etype is None",
-            beside=["dgl.heterograph"],
+            beside=["dgl.heterograph", "dgl.DGLGraph.ntypes", "dgl.DGLGraph.canonical_etypes"],
             data="built-ins run over several relations, and one has no edges",
         ),
         Trigger(
             ["dgl.ops.edge_softmax", "dgl.nn.functional.edge_softmax"],
-            beside=["dgl.heterograph"],
+            beside=["dgl.heterograph", "dgl.DGLGraph.ntypes", "dgl.DGLGraph.canonical_etypes"],
             data="it runs over several relations, and the first has no edges",
         ),
     ],
@@ -45,7 +45,7 @@ SUM = fn.copy_u("x", "m"), fn.sum("m", "out")
 def check(graph, cell, update):
     g, graph = on_dgl.loaded(graph, cell)  # Not a block: see hetero_update_all_on_block.
     update(g)
-    assert_close({kind: g.nodes[kind].data["out"] for kind in "ab"}, graph.reduced(sum), cell)
+    assert_close({kind: g.nodes[kind].data["out"] for kind in g.ntypes}, graph.reduced(sum), cell)
 
 
 @BUG.xfail

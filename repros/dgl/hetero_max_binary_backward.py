@@ -25,7 +25,7 @@ BUG = Bug(
     triggers=[
         Trigger(
             ["dgl.function.max", "dgl.function.min"],
-            beside=["dgl.heterograph"],
+            beside=["dgl.heterograph", "dgl.DGLGraph.ntypes", "dgl.DGLGraph.canonical_etypes"],
             data="update_all reduces a message of two operands over several relations",
         )
     ],
@@ -42,7 +42,7 @@ def check(graph, cell, *messages, slope=3):
     x = cell.tensor([[node + 1] for node in range(graph.num_nodes["a"])], requires_grad=True)
     g.ndata["x"] = {"a": x, "b": cell.tensor([[0]] * graph.num_nodes["b"], requires_grad=True)}
     g.edata["w"] = {key: cell.tensor([[3]] * len(edges), requires_grad=True) for key, edges in graph.edges.items()}
-    for key in graph.edges if len(messages) > 1 else ():
+    for key in g.canonical_etypes if len(messages) > 1 else ():
         g.apply_edges(messages[0], etype=key)
     g.update_all(messages[-1], fn.max("m", "out"))
     winners = list({v: u for u, v in sorted(graph.edges["a", "r", "a"])}.values())

@@ -25,7 +25,7 @@ BUG = Bug(
     triggers=[
         Trigger(
             ["dgl.function.copy_e", "dgl.function.u_mul_e"],
-            beside=["dgl.heterograph"],
+            beside=["dgl.heterograph", "dgl.DGLGraph.ntypes", "dgl.DGLGraph.canonical_etypes"],
             data="update_all runs over several relations, and each edge's feature is a scalar with a gradient",
         )
     ],
@@ -41,7 +41,7 @@ SUM = fn.copy_e("w", "m"), fn.sum("m", "out")
 
 def check(graph, cell, update):
     g, _ = on_dgl.loaded(graph, cell)  # Not a block: see hetero_update_all_on_block.
-    w = {key: g.edges[key].data["w"].requires_grad_() for key in graph.edges}
+    w = {key: g.edges[key].data["w"].requires_grad_() for key in g.canonical_etypes}
     update(g)
     sum(g.dstnodes[kind].data["out"].sum() for kind in {key[2] for key in w}).backward()
     assert_close([w[key].grad for key in w], [[1] * len(w[key]) for key in w], cell, "the gradient")

@@ -22,7 +22,7 @@ BUG = Bug(
     triggers=[
         Trigger(
             ["dgl.function.u_add_v", "dgl.function.u_sub_v", "dgl.function.u_mul_v", "dgl.function.u_div_v"],
-            beside=["dgl.heterograph"],
+            beside=["dgl.heterograph", "dgl.DGLGraph.ntypes", "dgl.DGLGraph.canonical_etypes"],
             data="apply_edges runs over several relations, and each feature is a scalar",
         )
     ],
@@ -43,7 +43,7 @@ def check(graph, cell, shape):
     g.ndata["x"] = {kind: cell.tensor(values).view(shape) for kind, values in x.items()}
     g.apply_edges(fn.u_sub_v("x", "x", "out"))
     right = {key: [x[key[0]][u] - x[key[2]][v] for u, v in edges] for key, edges in graph.edges.items()}
-    assert_close({key: g.edata["out"][key].flatten() for key in right}, right, cell)
+    assert_close({key: g.edata["out"][key].flatten() for key in g.canonical_etypes}, right, cell)
 
 
 def stays_in_bounds(graph):

@@ -33,7 +33,7 @@ BUG = Bug(
         Trigger(
             "dgl.DGLGraph.update_all",
             "etype is None",
-            beside=["dgl.heterograph"],
+            beside=["dgl.heterograph", "dgl.DGLGraph.ntypes", "dgl.DGLGraph.canonical_etypes"],
             data="the graph is a block with several relations",
         ),
         Trigger(
@@ -51,7 +51,7 @@ SUM = fn.copy_u("x", "m"), fn.sum("m", "out")
 def check(graph, cell, update):
     def layer(g):
         update(g)
-        return {kind: g.dstnodes[kind].data["out"] for kind in "ab"}
+        return {kind: g.dstnodes[kind].data["out"] for _, _, kind in g.canonical_etypes}
 
     assert_close(on_dgl.per_node(layer, graph, cell), graph.reduced(sum), cell)
 

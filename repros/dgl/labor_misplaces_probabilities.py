@@ -29,7 +29,7 @@ BUG = Bug(
         "fp32": "Fixed dtype: the sampler takes its probabilities in float32 or float64 alone.",
         "sampled": "The sampler: the fault is in LaborSampler.",
     },
-    confirmed={"dgl": "2.3.0"},
+    confirmed={"dgl": "1.0.4 1.1.3 2.3.0"},
 )
 
 REPORTED = Graph(4, [(0, 3), (1, 2), (0, 2), (1, 3)], w=[1, 1, 0, 0])
@@ -61,4 +61,5 @@ def test_any_graph(cell, graph):
 
 @given_graphs(REPORTED, where=lambda graph: any(graph.w))
 def test_workaround(cell, graph):
+    """The call stays: its graph is sorted."""
     check(graph, cell, by_destination)

@@ -48,6 +48,6 @@ def test_any_graph(cell, graph):
     check(graph, cell, dgl.dataloading.LaborSampler([-1]))
 
 
-@given_graphs(REPORTED, where=lambda graph: graph.edges)
+@given_graphs(REPORTED, where=lambda graph: 0 < max(graph.in_degrees) <= 8)
 def test_workaround(cell, graph):
-    check(graph, cell, dgl.dataloading.LaborSampler([max(graph.in_degrees)]))
+    check(graph, cell, dgl.dataloading.LaborSampler([8]))

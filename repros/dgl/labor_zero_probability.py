@@ -53,5 +53,6 @@ def test_any_graph(cell, graph):
 
 
 def test_workaround(cell):
+    """The call stays: its graph loses those edges."""
     g = dgl.remove_edges(with_probabilities(REPORTED, cell), cell.ids([1, 3]), store_ids=True)
     assert_equal(g.edata[dgl.EID][drawn(g, cell.ids([0]), 64)], [0, 2], "the edges")

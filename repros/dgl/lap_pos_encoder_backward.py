@@ -41,4 +41,5 @@ def test_reported(cell):
 
 @meets("lap_pos_encoder_float32")
 def test_workaround(cell):
+    """The call stays: the layer gets a hook."""
     check(cell, hooked=True)

@@ -27,7 +27,7 @@ BUG = Bug(
     affects=["dgl.nn.LapPosEncoder", "dgl.nn.pytorch.LapPosEncoder"],
     triggers=[Trigger("dgl.nn.LapPosEncoder", data="the whole model is in half precision")],
     only={"full": "No graph: it takes eigenvalues and eigenvectors, a row for each node."},
-    confirmed={"dgl": "2.3.0"},
+    confirmed={"dgl": "1.1.3 2.3.0"},
 )
 
 

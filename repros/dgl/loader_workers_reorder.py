@@ -4,6 +4,7 @@ Each worker takes one contiguous share of the seeds, and torch takes a batch fro
 concatenated then belong to the wrong nodes. Only the number of seeds matters, so no graph is generated.
 """
 
+import dgl
 import torch
 
 from gnnrepro import Bug, Trigger, WrongValue
@@ -38,8 +39,10 @@ PREDECESSORS = [7, 0, 1, 2, 3, 4, 5, 6]
 def batches():
     """The seeds of each batch, and the one neighbour of each."""
     g = on_dgl.structure(RING)
-    loader = on_dgl.loader(g, g.nodes(), [-1], batch_size=2, shuffle=False, num_workers=2)
-    return [(seeds, sources[block.in_edges(block.dstnodes())[0]]) for sources, seeds, (block,) in loader]
+    loading = dgl.dataloading
+    loader = loading.DataLoader if hasattr(loading, "NeighborSampler") else loading.NodeDataLoader  # Renamed in 0.8.
+    found = loader(g, g.nodes(), loading.MultiLayerNeighborSampler([-1]), batch_size=2, shuffle=False, num_workers=2)
+    return [(seeds, sources[block.in_edges(block.dstnodes())[0]]) for sources, seeds, (block,) in found]
 
 
 @BUG.xfail
@@ -48,6 +51,7 @@ def test_reported(cell):
 
 
 def test_workaround(cell):
+    """The call stays: its outputs are put in their places."""
     outputs = cell.ids([-1] * 8)
     for seeds, output in batches():
         outputs[seeds] = output
