@@ -18,7 +18,7 @@ BUG = Bug(
     workaround="Pass lambda_max, from torch.linalg.eigvals of the normalised Laplacian.",
     apis=["dgl.nn.DenseChebConv"],
     affects=["dgl.nn.DenseChebConv", "dgl.nn.pytorch.DenseChebConv"],
-    triggers=[Trigger("dgl.nn.DenseChebConv", "call.lambda_max is None")],
+    triggers=[Trigger("dgl.nn.DenseChebConv", "not given(call.lambda_max)")],
     confirmed={"dgl": "1.0.4 1.1.3 2.3.0", "torch": "2.0.1 2.3.1"},
     clean={"torch": "1.10.2"},
 )
