@@ -7,8 +7,8 @@ convolution cannot use them in training.
 import torch
 from torch_geometric import nn
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_close
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -29,23 +29,46 @@ BUG = Bug(
     workaround="Detach the weights that it returns.",
     apis=["torch_geometric.nn.ASAPooling", "torch_geometric.nn.pool.select.SelectTopK"],
     requires={"torch-geometric": ">=2.4"},  # It was built on torch-sparse before.
-    only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="low",
+    triggers=[
+        Trigger(
+            "torch_geometric.nn.ASAPooling",
+            "call.edge_weight is not None",
+            data="the weights that it returns go into a later layer",
+        )
+    ],
 )
 
+REPORTED = Graph(2, [(0, 0), (0, 1), (1, 1)], x=[[1], [2]], w=[2, 1, 1])
 
-def gradient(cell, prepare):
-    """A lone node is its own cluster, with a share of 1 whatever its features."""
-    x = cell.tensor([[1]], requires_grad=True)
-    pool = cell.place(nn.ASAPooling(1, add_self_loops=True))
-    out, _, weights, *_ = pool(x, cell.ids([[0], [0]]), cell.tensor([2]))
-    return torch.autograd.grad(0 * out.sum() + prepare(weights).sum(), x)[0]
+
+def check(graph, cell, prepare):
+    """With all parameters zero, each node's cluster is half the mean of the node and its neighbours."""
+    data, graph = on_pyg.loaded(graph, cell)
+    pool = cell.place(nn.ASAPooling(1, ratio=graph.num_nodes, add_self_loops=True))
+    for parameter in pool.parameters():
+        torch.nn.init.zeros_(parameter)
+    x = data.x[:, :1].clone().requires_grad_()
+    out, _, weights, *_ = pool(x, data.edge_index, data.w)
+    (out.sum() + prepare(weights).sum()).backward()
+    clusters = [[v, *(u for u, end in graph.edges if end == v != u)] for v in graph.nodes]
+    right = [sum(cluster.count(u) / len(cluster) / 2 for cluster in clusters) for u in graph.nodes]
+    assert_close(x.grad[:, 0], right, cell, "the gradient")
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(gradient(cell, torch.clone), [[0]], cell, "the gradient")
+    check(REPORTED, cell, torch.clone)
 
 
-def test_workaround(cell):
-    assert_close(gradient(cell, torch.detach), [[0]], cell, "the gradient")
+@BUG.xfail
+@given_graphs()
+def test_any_graph(cell, graph):
+    check(graph, cell, torch.clone)
+
+
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    """The call stays: its weights are detached afterwards."""
+    check(graph, cell, torch.detach)

@@ -7,7 +7,7 @@ import copy
 
 from torch_geometric.data import Batch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -15,15 +15,20 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0"})],
     workaround="Copy the graphs and batch them again: Batch.from_data_list(copy.deepcopy(batch.to_data_list())).",
     apis=["torch_geometric.data.Batch.from_data_list"],
-    only={"full": "A Batch joins whole graphs.", "fp32": "Only the integer cuts are shared."},
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="medium",
+    triggers=[
+        Trigger("torch_geometric.data.Batch", data="a deep copy of a batch has its `_slice_dict` or `_inc_dict` edited")
+    ],
 )
 
 
-def first_x_after_editing_a_copy(graph, cell, duplicate):
-    batch = Batch.from_data_list([on_pyg.whole(graph, cell)] * 2)
+def check(graph, cell, duplicate):
+    data, graph = on_pyg.loaded(graph, cell)
+    del data.batch_size  # See batch_refuses_batch_size.
+    batch = Batch.from_data_list([data] * 2)
     duplicate(batch)._slice_dict["x"][1] = 0
-    return batch[0].x
+    assert_close(batch[0].x, graph.x, cell)
 
 
 def batched_again(batch):
@@ -32,15 +37,15 @@ def batched_again(batch):
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(first_x_after_editing_a_copy(Graph(3, [], x=[[1]] * 3), cell, copy.deepcopy), [[1]] * 3, cell)
+    check(Graph(3, [], x=[[1]] * 3), cell, copy.deepcopy)
 
 
 @BUG.xfail(when=lambda graph: graph.nodes)
 @given_graphs()
 def test_any_graph(cell, graph):
-    assert_close(first_x_after_editing_a_copy(graph, cell, copy.deepcopy), graph.x, cell)
+    check(graph, cell, copy.deepcopy)
 
 
 @given_graphs()
 def test_workaround(cell, graph):
-    assert_close(first_x_after_editing_a_copy(graph, cell, batched_again), graph.x, cell)
+    check(graph, cell, batched_again)

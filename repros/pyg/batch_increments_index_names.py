@@ -5,7 +5,7 @@ It takes them for node ids, and adds the number of nodes in the graphs before, a
 
 from torch_geometric.loader import DataLoader
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -15,13 +15,17 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0"})],
     workaround='Leave "index" out of the name: image_id.',
     apis=["torch_geometric.loader.DataLoader"],
-    only={"full": "This loader joins whole graphs."},
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="medium",
+    triggers=[
+        Trigger("torch_geometric.loader.DataLoader", data='an attribute that holds no node ids has "index" in its name')
+    ],
 )
 
 
 def batched_ones(graph, cell, name):
-    data = on_pyg.whole(graph, cell)
+    data, _ = on_pyg.loaded(graph, cell)
+    del data.batch_size  # See batch_refuses_batch_size.
     data[name] = cell.tensor([1] * graph.num_nodes)
     return next(iter(DataLoader([data] * 3, batch_size=3)))[name]
 

@@ -5,10 +5,10 @@ Its class is made anew for each batch, under a name that leads to another class.
 
 import pickle
 
-from torch_geometric.data import Batch, Data
+from torch_geometric.data import Batch
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_equal
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -20,18 +20,43 @@ BUG = Bug(
     fix="PyG 2.0.1",
     confirmed={"torch-geometric": "2.0.0"},
     clean={"torch-geometric": "2.0.1 2.0.2 2.6.1"},
-    only={"fp32": "Nothing is computed.", "full": "A Batch joins whole graphs."},
+    severity="low",
+    triggers=[
+        Trigger(
+            ["torch_geometric.data.Batch.from_data_list", "torch_geometric.loader.DataLoader"],
+            data="a batch is pickled, or comes from a loader's worker",
+        )
+    ],
 )
 
+REPORTED = Graph(2, [(0, 1)], x=[[1], [2]])
 
-def two_graphs(cell):
-    return Batch.from_data_list([Data(x=cell.tensor([1])), Data(x=cell.tensor([2]))])
+
+def check(graph, cell, round_trip):
+    data, graph = on_pyg.loaded(graph, cell)
+    del data.batch_size  # See batch_refuses_batch_size.
+    assert_equal(round_trip(Batch.from_data_list([data, data])).x, graph.x * 2)
+
+
+def as_a_batch(batch):
+    return pickle.loads(pickle.dumps(batch))
+
+
+def as_a_list(batch):
+    return Batch.from_data_list(pickle.loads(pickle.dumps(batch.to_data_list())))
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_equal(pickle.loads(pickle.dumps(two_graphs(cell))).x, [1, 2])
+    check(REPORTED, cell, as_a_batch)
 
 
-def test_workaround(cell):
-    assert_equal(Batch.from_data_list(pickle.loads(pickle.dumps(two_graphs(cell).to_data_list()))).x, [1, 2])
+@BUG.xfail
+@given_graphs()
+def test_any_graph(cell, graph):
+    check(graph, cell, as_a_batch)
+
+
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    check(graph, cell, as_a_list)

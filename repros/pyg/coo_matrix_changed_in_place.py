@@ -7,8 +7,8 @@ calls it, as does the generic `propagate`. PyG 2.5.2 falls back on that one, so 
 import torch
 from torch_geometric import nn, utils
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_close, on_pyg
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -40,32 +40,67 @@ BUG = Bug(
     ],
     confirmed={"torch-geometric": "2.5.0 2.5.1 2.5.2 2.5.3 2.6.0 2.6.1"},
     clean={"torch-geometric": "2.3.1 2.4.0"},
-    only={"fp32": "It fails in any precision.", "full": "It does not depend on sampling."},
+    severity="low",
+    triggers=[
+        Trigger(
+            ["torch_geometric.utils.to_edge_index", "torch_geometric.nn.MessagePassing"],
+            data="one of torch's COO matrices is the graph of several layers",
+            beside=[
+                "torch.sparse_coo_tensor",
+                "torch.Tensor.to_sparse",
+                "torch_geometric.utils.to_torch_coo_tensor",
+                "torch_geometric.transforms.ToSparseTensor",
+            ],
+        ),
+        Trigger(
+            "torch_geometric.nn.MessagePassing",
+            data="the graph is one of torch's COO matrices",
+            beside=[
+                "torch.sparse_coo_tensor",
+                "torch.Tensor.to_sparse",
+                "torch_geometric.utils.to_torch_coo_tensor",
+                "torch_geometric.transforms.ToSparseTensor",
+            ],
+            label="one layer",
+        ),
+    ],
 )
 
-
-def one_edge(cell):
-    """From node 0 to node 1. A matrix has a row for each destination."""
-    return torch.sparse_coo_tensor(cell.ids([[1], [0]]), cell.tensor([1]), (2, 2)).coalesce()
+REPORTED = Graph(2, [(0, 1)], x=[[1], [2]])
 
 
-def check(cell, graph, then=lambda graph: None):
-    x = cell.tensor([[1], [2]], requires_grad=True)
-    out = on_pyg.with_unit_weights(nn.GATConv(1, 1, add_self_loops=False), cell)(x, graph)
-    then(graph)
+def check(graph, cell, convert=lambda matrix: matrix, then=lambda matrix: None):
+    """With no attention weights the layer takes the mean of the neighbours. A matrix has a row for each destination."""
+    data, graph = on_pyg.loaded(graph, cell)
+    matrix = torch.sparse_coo_tensor(data.edge_index.flip(0), torch.ones_like(data.w), (graph.num_nodes,) * 2)
+    adjacency, x = convert(matrix.coalesce()), data.x[:, :1].clone().requires_grad_()
+    out = on_pyg.with_unit_weights(nn.GATConv(1, 1, add_self_loops=False), cell)(x, adjacency)
+    then(adjacency)
     out.sum().backward()
-    assert_close(x.grad, [[1], [0]], cell, "the gradient")
+    right = [[sum(1 / graph.in_degrees[v] for u, v in graph.edges if u == node)] for node in graph.nodes]
+    assert_close(x.grad, right, cell, "the gradient")
+
+
+def has_distinct_edges(graph):
+    return 0 < len(graph.edges) == len(set(graph.edges))
 
 
 @BUG.xfail
 def test_reported(cell):
-    check(cell, one_edge(cell), then=utils.to_edge_index)
+    check(REPORTED, cell, then=utils.to_edge_index)
 
 
 @BUG.xfail("one layer")
 def test_one_layer(cell):
-    check(cell, one_edge(cell))
+    check(REPORTED, cell)
 
 
-def test_workaround(cell):
-    check(cell, utils.to_edge_index(one_edge(cell))[0].flip(0))
+@BUG.xfail
+@given_graphs(where=has_distinct_edges)
+def test_any_graph(cell, graph):
+    check(graph, cell, then=utils.to_edge_index)
+
+
+@given_graphs(REPORTED, where=has_distinct_edges)
+def test_workaround(cell, graph):
+    check(graph, cell, convert=lambda matrix: utils.to_edge_index(matrix)[0].flip(0))

@@ -6,8 +6,8 @@ torch cannot differentiate through reading a CSR matrix's values, nor, before 2.
 import torch
 from torch_geometric.nn import GCNConv, LEConv
 
-from gnnrepro import Bug, Raises, WrongValue
-from gnnrepro.harness import assert_close, on_pyg
+from gnnrepro import Bug, Raises, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="pytorch/pytorch#98929",
@@ -64,33 +64,63 @@ BUG = Bug(
     ],
     confirmed={"torch-geometric": "2.3.0 2.3.1 2.4.0 2.5.3 2.6.1 2.8.1", "torch": "1.12.1 1.13.1 2.0.1 2.1.2 2.2.1"},
     clean={"torch": "2.3.1 2.4.1 2.7.1 2.15.0"},
-    only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
+    severity="medium",
+    triggers=[
+        Trigger(
+            ["torch_geometric.nn.MessagePassing", "torch_geometric.utils.spmm"],
+            data="learned edge weights are the values of a CSR matrix",
+            beside=[
+                "torch.sparse_csr_tensor",
+                "torch.Tensor.to_sparse_csr",
+                "torch_geometric.utils.to_torch_csr_tensor",
+            ],
+        )
+    ],
 )
 
+REPORTED = Graph(2, [(0, 1)], x=[[16], [0]], w=[3])
 
-def gradient(conv, cell, as_matrix=True):
-    """Of node 1's output, by the weight of its edge from node 0."""
-    w, edges = cell.tensor([3], requires_grad=True), cell.ids([[0], [1]])
-    graph = [torch.sparse_coo_tensor(edges.flip(0), w, (2, 2)).coalesce().to_sparse_csr()] if as_matrix else [edges, w]
-    on_pyg.with_unit_weights(conv, cell)(cell.tensor([[16], [0]]), *graph)[1].sum().backward()
-    return torch.zeros(1) if w.grad is None else w.grad
+
+def gradient(conv, graph, cell, as_matrix=True):
+    """Of the sum of the outputs, by the weight of each edge."""
+    conv, w = on_pyg.with_unit_weights(conv, cell), cell.tensor(graph.w, requires_grad=True)
+
+    def layer(data):
+        if not as_matrix:
+            return conv(data.x, data.edge_index, data.w)
+        matrix = torch.sparse_coo_tensor(data.edge_index.flip(0), data.w, (len(data.x),) * 2)
+        return conv(data.x, matrix.coalesce().to_sparse_csr())
+
+    on_pyg.per_node(layer, graph, cell, w=w).sum().backward()
+    return torch.zeros(len(w)) if w.grad is None else w.grad
+
+
+def differences(graph):
+    """What `LEConv` multiplies each weight by."""
+    return [sum(graph.x[u]) - sum(graph.x[v]) for u, v in graph.edges]
 
 
 @BUG.xfail
 def test_reported(cell):
-    """The output is 16 w / sqrt(1 + w)."""
-    assert_close(gradient(GCNConv(1, 1), cell), [5], cell)
+    """Node 1's output is 16 w / sqrt(1 + w)."""
+    assert_close(gradient(GCNConv(1, 1), REPORTED, cell), [5], cell)
 
 
 @BUG.xfail("raises")
 def test_layer_without_a_fused_path(cell):
-    assert_close(gradient(LEConv(1, 1), cell), [16], cell)
+    assert_close(gradient(LEConv(1, 1), REPORTED, cell), [16], cell)
 
 
 @BUG.xfail("product")
 def test_plain_product(cell):
-    assert_close(gradient(GCNConv(1, 1, normalize=False), cell), [16], cell)
+    assert_close(gradient(GCNConv(1, 1, normalize=False), REPORTED, cell), [16], cell)
+
+
+@BUG.xfail("raises")
+@given_graphs(where=lambda graph: graph.edges)
+def test_any_graph(cell, graph):
+    assert_close(gradient(LEConv(2, 2), graph, cell), differences(graph), cell)
 
 
 def test_workaround(cell):
-    assert_close(gradient(GCNConv(1, 1), cell, as_matrix=False), [5], cell)
+    assert_close(gradient(GCNConv(1, 1), REPORTED, cell, as_matrix=False), [5], cell)

@@ -5,7 +5,7 @@ It adds up the attributes of parallel edges. That is by design, and has been doc
 
 from torch_geometric.utils import coalesce, to_dense_adj
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -16,6 +16,8 @@ BUG = Bug(
     workaround='Merge parallel edges first, and say how: coalesce(edge_index, edge_attr, reduce="mean").',
     apis=["torch_geometric.utils.to_dense_adj", "torch_geometric.utils.coalesce"],
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="medium",
+    triggers=[Trigger("torch_geometric.utils.to_dense_adj", data="two edges join the same nodes")],
 )
 
 

@@ -8,7 +8,7 @@ from statistics import mean
 import torch
 from torch_geometric.nn import DenseGATConv
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -18,16 +18,28 @@ BUG = Bug(
     workaround="Give each row of the matrix an entry, and mask the nodes that had none.",
     apis=["torch_geometric.nn.DenseGATConv"],
     confirmed={"torch-geometric": "2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
-    only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
+    severity="medium",
+    triggers=[
+        Trigger(
+            "torch_geometric.nn.DenseGATConv",
+            "call.add_loop == False",
+            data="a node has no neighbours, or the batch is padded",
+        )
+    ],
 )
 
 
 def means(graph, cell, filled=False):
     conv = on_pyg.with_unit_weights(DenseGATConv(2, 2), cell)
-    a = cell.tensor([[(u, v) in graph.edges for u in graph.nodes] for v in graph.nodes])
-    has_neighbours = a.sum(1) > 0
-    a = a + torch.diag(~has_neighbours) if filled else a
-    return conv(cell.tensor(graph.x), a, has_neighbours[None], add_loop=False)[0]
+
+    def layer(data):
+        a = data.x.new_zeros(len(data.x), len(data.x))
+        a[data.edge_index[1], data.edge_index[0]] = 1
+        has_neighbours = a.sum(1) > 0
+        a = a + torch.diag(~has_neighbours) if filled else a
+        return conv(data.x, a, has_neighbours[None], add_loop=False)[0]
+
+    return on_pyg.per_node(layer, graph, cell)
 
 
 def is_simple(graph):
@@ -47,4 +59,5 @@ def test_any_graph(cell, graph):
 
 @given_graphs(where=is_simple)
 def test_workaround(cell, graph):
+    """The call stays: its matrix is filled first."""
     assert_close(means(graph, cell, filled=True), graph.reduced(mean), cell)

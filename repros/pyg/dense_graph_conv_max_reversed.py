@@ -5,7 +5,7 @@ Those reduce along each row of the adjacency matrix, as every dense layer does. 
 
 from torch_geometric.nn import DenseGraphConv
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -15,27 +15,33 @@ BUG = Bug(
     workaround="Transpose the matrix for `max`.",
     apis=["torch_geometric.nn.DenseGraphConv"],
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
-    only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
+    severity="medium",
+    triggers=[
+        Trigger("torch_geometric.nn.DenseGraphConv", "aggr == 'max'", data="the adjacency matrix is not symmetric")
+    ],
 )
 
 
-def maxima(graph, cell, transposed=False):
+def check(graph, cell, transposed=False):
+    data, graph = on_pyg.loaded(graph, cell)
     conv = on_pyg.with_unit_weights(DenseGraphConv(2, 2, aggr="max"), cell)
-    x, a = cell.tensor(graph.x), cell.tensor([[(u, v) in graph.edges for u in graph.nodes] for v in graph.nodes])
-    return conv(x, a.t() if transposed else a)[0] - x
+    a = data.x.new_zeros(graph.num_nodes, graph.num_nodes)
+    a[data.edge_index[1], data.edge_index[0]] = 1
+    assert_close(conv(data.x, a.t() if transposed else a)[0] - data.x, graph.reduced(max), cell)
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(maxima(Graph(2, [(0, 1)], x=[[1, 2], [3, 4]]), cell), [[0, 0], [1, 2]], cell)
+    check(Graph(2, [(0, 1)], x=[[1, 2], [3, 4]]), cell)
 
 
 @BUG.xfail(when=lambda graph: any((v, u) not in graph.edges for u, v in graph.edges))
 @given_graphs()
 def test_any_graph(cell, graph):
-    assert_close(maxima(graph, cell), graph.reduced(max), cell)
+    check(graph, cell)
 
 
 @given_graphs()
 def test_workaround(cell, graph):
-    assert_close(maxima(graph, cell, transposed=True), graph.reduced(max), cell)
+    """The call stays: its matrix is transposed first."""
+    check(graph, cell, transposed=True)

@@ -4,10 +4,11 @@ The cluster loss divides every graph's term by every graph's size, through a bro
 both it and the spectral loss were wrong in other ways, which also depended on the batch.
 """
 
+from torch.nn.utils.rnn import pad_sequence
 from torch_geometric import nn
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import assert_close
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="pyg-team/pytorch_geometric#10148",
@@ -18,30 +19,44 @@ BUG = Bug(
     workaround="Work the losses out from the assignment that it returns.",
     apis=["torch_geometric.nn.DMoNPooling"],
     related=["pyg-team/pytorch_geometric#8284"],
-    only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="high",
+    triggers=[Trigger("torch_geometric.nn.DMoNPooling", data="a batch holds several graphs")],
 )
 
+LONE, PAIR = Graph(1, [(0, 0)], x=[[1]]), Graph(2, [(0, 1), (1, 0)], x=[[1], [1]])
 
-def pooled(cell):
-    """Graphs of one node and of two, spread evenly over two clusters. Both losses are then 0."""
+
+def pooled(graph, cell):
+    """A lone node and the graph, or the loader's parts of it, spread evenly over two clusters. Both losses are 0."""
     pool = cell.place(nn.DMoNPooling(1, 2))
     for weight in pool.parameters():
         weight.data.zero_()
-    adjacency = cell.tensor([[[1, 0], [0, 0]], [[0, 1], [1, 0]]])
-    return pool(cell.tensor([[[1], [0]], [[1], [1]]]), adjacency, cell.ids([[1, 0], [1, 1]]).bool())
+    parts = [on_pyg.whole(LONE, cell), *(on_pyg.batches(graph, cell) if cell.sampled else [on_pyg.whole(graph, cell)])]
+    x = pad_sequence([part.x[:, :1] for part in parts], batch_first=True)
+    adjacency = x.new_zeros(len(parts), x.size(1), x.size(1))
+    for matrix, part in zip(adjacency, parts):
+        matrix[tuple(part.edge_index)] = 1
+    return pool(x, adjacency, cell.ids([[node < len(part.x) for node in range(x.size(1))] for part in parts]).bool())
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(pooled(cell)[5].view(1), [0], cell, "the cluster loss")
+    assert_close(pooled(PAIR, cell)[5].view(1), [0], cell, "the cluster loss")
 
 
 @BUG.xfail("spectral")
 def test_spectral(cell):
-    assert_close(pooled(cell)[3].view(1), [0], cell, "the spectral loss")
+    assert_close(pooled(PAIR, cell)[3].view(1), [0], cell, "the spectral loss")
 
 
-def test_workaround(cell):
-    sizes = pooled(cell)[0].sum(1)
-    assert_close(2**0.5 * sizes.norm(dim=1) / sizes.sum(1) - 1, [0, 0], cell, "the cluster losses")
+@BUG.xfail(when=lambda graph: graph.num_nodes > LONE.num_nodes)
+@given_graphs(where=lambda graph: graph.num_nodes > LONE.num_nodes)
+def test_any_graph(cell, graph):
+    assert_close(pooled(graph, cell)[5].view(1), [0], cell, "the cluster loss")
+
+
+@given_graphs(PAIR)
+def test_workaround(cell, graph):
+    sizes = pooled(graph, cell)[0].sum(1)
+    assert_close(2**0.5 * sizes.norm(dim=1) / sizes.sum(1) - 1, [0] * len(sizes), cell, "the cluster losses")

@@ -1,14 +1,14 @@
 """Backward through `GraphConv` fails on a sorted `EdgeIndex` between two sides of different sizes.
 
 The backward of `EdgeIndex.matmul(transpose=True)` builds its matrix with the two sizes swapped. On torch 1 it
-takes another path.
+takes another path, as it does on CUDA if torch-sparse is installed.
 """
 
 import torch_geometric
 from torch_geometric.nn import GraphConv
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_close, on_pyg
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, meets, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -19,27 +19,58 @@ BUG = Bug(
             r"shapes cannot be multiplied",
             through=["edge_index"],
             on={"torch-geometric": ">=2.6", "torch": ">=2.0"},
-        )
+            cells=["cpu"],
+        ),
+        Raises(
+            "RuntimeError",
+            r"shapes cannot be multiplied",
+            through=["edge_index"],
+            on={"torch-geometric": ">=2.6", "torch": ">=2.0"},
+            cells=["cuda"],
+            without=["torch-sparse"],
+        ),
     ],
     workaround="Pass a plain tensor, from `as_tensor()`.",
     apis=["torch_geometric.nn.GraphConv", "torch_geometric.EdgeIndex"],
     confirmed={"torch-geometric": "2.6.1 2.7.0 2.8.1"},
     clean={"torch-geometric": "2.5.3", "torch": "1.12.1"},
-    only={"fp32": "It fails in any precision.", "full": "It does not depend on sampling."},
+    severity="low",
+    triggers=[
+        Trigger(
+            ["torch_geometric.nn.GraphConv", "torch_geometric.EdgeIndex.matmul"],
+            data="a sorted `EdgeIndex` joins two sides of different sizes",
+            beside=["torch_geometric.EdgeIndex"],
+        )
+    ],
 )
 
+REPORTED = Graph(3, [(0, 0), (2, 0), (2, 1)], x=[[1], [2], [3]])
 
-def gradient(cell, plain=False):
-    edges = torch_geometric.EdgeIndex(cell.ids([[0, 2, 2], [0, 0, 1]]), sparse_size=(3, 2), sort_order="col")
-    conv, x = on_pyg.with_unit_weights(GraphConv(1, 1), cell), cell.tensor([[1], [2], [3]], requires_grad=True)
-    conv((x, cell.tensor([[0], [0]])), edges.as_tensor() if plain else edges).sum().backward()
-    return x.grad
+
+def check(graph, cell, plain=False):
+    """The destinations end at the last node that has an edge, as a loader's end at its last seed."""
+    conv, x = on_pyg.with_unit_weights(GraphConv(1, 1), cell), cell.tensor(graph.x)[:, :1].clone().requires_grad_()
+    for data in on_pyg.batches(graph, cell, x) if cell.sampled else [on_pyg.whole(graph, cell, x)]:
+        count = 1 + max(data.edge_index[1].tolist(), default=0)
+        by_column = data.edge_index[:, data.edge_index[1].argsort()]
+        edges = torch_geometric.EdgeIndex(by_column, sparse_size=(len(data.x), count), sort_order="col")
+        conv((data.x, x.new_zeros(count, 1)), edges.as_tensor() if plain else edges).sum().backward()
+    assert_close(x.grad[:, 0], graph.out_degrees, cell, "the gradient")
 
 
 @BUG.xfail
+@meets("edge_index_matmul_assumes_float32")
 def test_reported(cell):
-    assert_close(gradient(cell), [[1], [0], [2]], cell)
+    check(REPORTED, cell)
 
 
-def test_workaround(cell):
-    assert_close(gradient(cell, plain=True), [[1], [0], [2]], cell)
+@BUG.xfail
+@meets("edge_index_matmul_assumes_float32")
+@given_graphs(REPORTED, where=lambda graph: graph.edges)
+def test_any_graph(cell, graph):
+    check(graph, cell)
+
+
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    check(graph, cell, plain=True)

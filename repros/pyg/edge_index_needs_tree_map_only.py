@@ -6,7 +6,7 @@ Since PyG 2.6 it unwraps itself with that private function of torch's, whichever
 import torch_geometric
 
 from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_equal
+from gnnrepro.harness import Graph, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -19,18 +19,30 @@ BUG = Bug(
     apis=["torch_geometric.EdgeIndex"],
     confirmed={"torch-geometric": "2.6.1", "torch": "1.12.1"},
     clean={"torch-geometric": "2.5.3", "torch": "1.13.1"},
-    only={"fp32": "It takes only ids.", "full": "It does not depend on sampling."},
+    severity="low",
+    only={"fp32": "No floats: an `EdgeIndex` holds only ids, and their largest is taken."},
 )
 
+REPORTED = Graph(2, [(0, 1)])
 
-def one_edge(cell):
-    return torch_geometric.EdgeIndex(cell.ids([[0], [1]]))
+
+def check(graph, cell, plain=False):
+    data, graph = on_pyg.loaded(graph, cell)
+    edges = torch_geometric.EdgeIndex(data.edge_index)
+    assert_equal((edges.as_tensor() if plain else edges).max(), max(graph.src + graph.dst))
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_equal(one_edge(cell).max(), 1)
+    check(REPORTED, cell)
 
 
-def test_workaround(cell):
-    assert_equal(one_edge(cell).as_tensor().max(), 1)
+@BUG.xfail
+@given_graphs(where=lambda graph: graph.edges)
+def test_any_graph(cell, graph):
+    check(graph, cell)
+
+
+@given_graphs(REPORTED, where=lambda graph: graph.edges)
+def test_workaround(cell, graph):
+    check(graph, cell, plain=True)

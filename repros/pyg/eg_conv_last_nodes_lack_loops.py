@@ -7,7 +7,7 @@ import torch
 from torch_geometric.nn import EGConv
 from torch_geometric.utils import add_remaining_self_loops
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -17,17 +17,23 @@ BUG = Bug(
     workaround="Add the loops yourself, with `num_nodes`.",
     apis=["torch_geometric.nn.EGConv"],
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
-    only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
+    severity="medium",
+    triggers=[
+        Trigger(
+            "torch_geometric.nn.EGConv",
+            "'symnorm' not in aggregators and add_self_loops != False",
+            data="the last node of a graph or batch has no edges",
+        )
+    ],
 )
 
 
-def sums(graph, cell, own_loops=False):
+def sums(data, cell, own_loops=False):
     conv = on_pyg.with_unit_weights(EGConv(2, 2, ["sum"], num_heads=1, num_bases=1), cell)
     torch.nn.init.zeros_(conv.comb_lin.weight)
     torch.nn.init.ones_(conv.comb_lin.bias)
-    edges = on_pyg.edge_index(graph, cell.device)
-    edges = add_remaining_self_loops(edges, num_nodes=graph.num_nodes)[0] if own_loops else edges
-    return conv(cell.tensor(graph.x), edges)
+    edges = add_remaining_self_loops(data.edge_index, num_nodes=len(data.x))[0] if own_loops else data.edge_index
+    return conv(data.x, edges)
 
 
 def with_own_rows(graph):
@@ -40,15 +46,20 @@ def has_no_loops(graph):
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(sums(Graph(3, [(0, 1)], x=[[1, 2], [3, 4], [5, 6]]), cell), [[1, 2], [4, 6], [5, 6]], cell)
+    graph = Graph(3, [(0, 1)], x=[[1, 2], [3, 4], [5, 6]])
+    assert_close(on_pyg.per_node(lambda data: sums(data, cell), graph, cell), [[1, 2], [4, 6], [5, 6]], cell)
 
 
 @BUG.xfail(when=lambda graph: graph.in_degrees[-1] == graph.out_degrees[-1] == 0)
 @given_graphs(where=has_no_loops)
 def test_any_graph(cell, graph):
-    assert_close(sums(graph, cell), with_own_rows(graph), cell)
+    data, graph = on_pyg.loaded(graph, cell)
+    assert_close(sums(data, cell), with_own_rows(graph), cell)
 
 
 @given_graphs(where=has_no_loops)
 def test_workaround(cell, graph):
-    assert_close(sums(graph, cell, own_loops=True), with_own_rows(graph), cell)
+    """The call stays: its input has the loops already."""
+    assert_close(
+        on_pyg.per_node(lambda data: sums(data, cell, own_loops=True), graph, cell), with_own_rows(graph), cell
+    )

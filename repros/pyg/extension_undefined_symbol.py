@@ -22,8 +22,13 @@ BUG = Bug(
     ],
     workaround="Reinstall both from builds for this very torch, or do without them: torch.sparse.mm does the product.",
     requires={"torch-sparse": ""},
-    only={"cpu": "An import uses no device.", "fp32": "The fault is in loading.", "full": "No graph is sampled."},
     confirmed={"torch-sparse": "0.6.18"},
+    severity="low",
+    only={
+        "cpu": "Not computed: the library fails to load before any device is used.",
+        "fp32": "Not computed: the import fails before any tensor is made.",
+        "full": "Not computed: the import fails, and the sampler is in the same library.",
+    },
 )
 
 EDGES, WEIGHTS, FEATURES = [[0, 1], [1, 0]], [1, 2], [[3], [4]]

@@ -3,11 +3,13 @@
 Each reshapes its messages with a size of -1, which torch cannot work out when there are none.
 """
 
+from statistics import mean
+
 import torch
 from torch_geometric.nn import FeaStConv, GMMConv
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_close
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -31,28 +33,54 @@ BUG = Bug(
     apis=["torch_geometric.nn.FeaStConv(add_self_loops)"],
     affects=["torch_geometric.nn.FeaStConv(add_self_loops)", "torch_geometric.nn.GMMConv"],
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
-    only={"fp32": "It fails in any precision.", "full": "It does not depend on sampling."},
+    severity="low",
+    triggers=[
+        Trigger("torch_geometric.nn.FeaStConv", "add_self_loops == False", data="a graph or batch has no edges"),
+        Trigger(
+            "torch_geometric.nn.GMMConv",
+            "in_channels == -1 and separate_gaussians == True",
+            data="a graph or batch has no edges",
+            label="GMMConv",
+        ),
+    ],
 )
 
+REPORTED = Graph(2, [], x=[[1], [2]])
 
-def build(cell):
-    conv = cell.place(FeaStConv(1, 1, add_self_loops=False))
+
+def check(graph, cell, skip_edgeless=False):
+    """With one head, the layer adds its bias to the mean of the neighbours."""
+    conv = on_pyg.with_unit_weights(FeaStConv(1, 1, add_self_loops=False), cell)
     torch.nn.init.constant_(conv.bias, 3)
-    return conv
+
+    def layer(data):
+        if skip_edgeless and not data.edge_index.numel():
+            return conv.bias.expand(len(data.x), -1)
+        return conv(data.x[:, :1], data.edge_index)
+
+    assert_close(on_pyg.per_node(layer, graph, cell), [[row[0] + 3] for row in graph.reduced(mean)], cell)
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(build(cell)(cell.tensor([[1], [2]]), cell.ids([[], []])), [[3], [3]], cell)
+    check(REPORTED, cell)
 
 
 @BUG.xfail("GMMConv")
 def test_lazy_gmm_conv(cell):
     conv = cell.place(GMMConv(-1, 1, 1, 1, separate_gaussians=True))
-    assert_close(conv(cell.tensor([[0, 0]]), cell.ids([[], []]), cell.tensor([[1]])[:0]), [[0]], cell)
+    graph = Graph(2, [], x=[[0, 0], [0, 0]])
+    out = on_pyg.per_node(lambda data: conv(data.x, data.edge_index, data.w[:, None]), graph, cell)
+    assert_close(out, [[0], [0]], cell)
 
 
-def test_workaround(cell):
-    """The bias is what the layer gives any node without in-edges."""
-    conv = build(cell)
-    assert_close(conv(cell.tensor([[1], [2]]), cell.ids([[0], [1]]))[0], conv.bias, cell)
+@BUG.xfail(when=lambda graph: not all(graph.in_degrees))
+@given_graphs()
+def test_any_graph(cell, graph):
+    check(graph, cell)
+
+
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    """The call stays: it is skipped where there are no edges."""
+    check(graph, cell, skip_edgeless=True)

@@ -6,8 +6,8 @@ It adds the messages in place to the output of a ReLU, which torch keeps for bac
 import torch
 from torch_geometric.nn import FiLMConv
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_close
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -24,23 +24,34 @@ BUG = Bug(
     fix="PyG 2.0.3",
     confirmed={"torch-geometric": "2.0.0 2.0.2", "torch": "2.3.1"},
     clean={"torch-geometric": "2.0.3 2.0.4 2.6.1", "torch": "1.9.0"},
-    only={"fp32": "It fails in any precision.", "full": "It does not depend on sampling."},
+    severity="low",
+    triggers=[Trigger("torch_geometric.nn.FiLMConv", "not given(act)")],
 )
 
+REPORTED = Graph(2, [(0, 1)])
 
-def gradient(cell, **options):
-    """With every weight 1, a lone node gives x * x + x."""
-    conv, x = cell.place(FiLMConv(1, 1, **options)), cell.tensor([[2]], requires_grad=True)
+
+def check(conv, graph, cell):
+    """With every weight 1, a node gives x_i * x_i + x_i, and the mean of (x_i + 1) * (x_j + 1). Each x is 2."""
+    conv, x = cell.place(conv), cell.tensor([[2]] * graph.num_nodes, requires_grad=True)
     for weight in conv.parameters():
         torch.nn.init.ones_(weight)
-    conv(x, cell.ids([[], []])).sum().backward()
-    return x.grad
+    on_pyg.per_node(lambda data: conv(data.x, data.edge_index), graph, cell, x).sum().backward()
+    right = [5 + sum(3 * edge.count(node) / graph.in_degrees[edge[1]] for edge in graph.edges) for node in graph.nodes]
+    assert_close(x.grad[:, 0], right, cell, "the gradient")
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(gradient(cell), [[5]], cell, "the gradient")
+    check(FiLMConv(1, 1), REPORTED, cell)
 
 
-def test_workaround(cell):
-    assert_close(gradient(cell, act=torch.nn.LeakyReLU(0.0)), [[5]], cell, "the gradient")
+@BUG.xfail
+@given_graphs()
+def test_any_graph(cell, graph):
+    check(FiLMConv(1, 1), graph, cell)
+
+
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    check(FiLMConv(1, 1, act=torch.nn.LeakyReLU(0.0)), graph, cell)

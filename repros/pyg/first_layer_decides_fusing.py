@@ -4,11 +4,12 @@ The first instance generates `propagate` for the whole class, without the fused 
 So `SAGEConv(aggr="lstm")` anywhere in a process breaks each `SAGEConv(aggr="mean")` that is built after it.
 """
 
+import torch
 from torch import Tensor
 from torch_geometric.nn import MessagePassing
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_close
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -23,9 +24,16 @@ BUG = Bug(
         "torch_geometric.utils.to_torch_csr_tensor",
         "torch_geometric.nn.MessagePassing",
     ],
-    only={"fp32": "Precision plays no part.", "full": "It does not depend on sampling."},
     confirmed={"torch-geometric": "2.5.3 2.6.1 2.8.1"},
     clean={"torch-geometric": "2.3.1 2.4.0"},
+    severity="low",
+    triggers=[
+        Trigger(
+            "torch_geometric.nn.MessagePassing",
+            "aggr in ('lstm', 'softmax', 'powermean', 'median', 'std', 'var', 'mul')",
+            data="a later layer of that class is given a sparse adjacency",
+        )
+    ],
 )
 
 
@@ -46,16 +54,32 @@ class BuiltFirst(MessagePassing):
         return adj_t @ x
 
 
-def sums(layer, cell):
-    return layer(cell.tensor([[1], [2]]), cell.tensor([[0, 0], [1, 1]]).to_sparse())
+REPORTED = Graph(2, [(0, 1), (1, 1)], x=[[1], [2]])
+
+
+def sums(conv, graph, cell):
+    def layer(data):
+        matrix = torch.sparse_coo_tensor(data.edge_index.flip(0), torch.ones_like(data.w), (len(data.x),) * 2)
+        return conv(data.x, matrix.coalesce())
+
+    return on_pyg.per_node(layer, graph, cell)
 
 
 @BUG.xfail
 def test_reported(cell):
     BuiltLate(aggr="softmax")
-    assert_close(sums(BuiltLate(aggr="sum"), cell), [[0], [3]], cell)
+    assert_close(sums(BuiltLate(aggr="sum"), REPORTED, cell), [[0], [3]], cell)
 
 
-def test_workaround(cell):
+@BUG.xfail
+@given_graphs()
+def test_any_graph(cell, graph):
+    BuiltLate(aggr="softmax")
+    assert_close(sums(BuiltLate(aggr="sum"), graph, cell), graph.reduced(sum), cell)
+
+
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    """The call stays: another layer is built before it."""
     BuiltFirst(aggr="sum"), BuiltFirst(aggr="softmax")
-    assert_close(sums(BuiltFirst(aggr="sum"), cell), [[0], [3]], cell)
+    assert_close(sums(BuiltFirst(aggr="sum"), graph, cell), graph.reduced(sum), cell)

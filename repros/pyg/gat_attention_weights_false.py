@@ -8,7 +8,7 @@ from statistics import mean
 import torch
 from torch_geometric.nn import GATConv
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
@@ -20,6 +20,10 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#10596, in 2.8.0",
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0"},
     clean={"torch-geometric": "2.8.0 2.8.1"},
+    severity="low",
+    triggers=[
+        Trigger("torch_geometric.nn.GATConv", "call.return_attention_weights == False and not call.unpacked == 2")
+    ],
 )
 
 

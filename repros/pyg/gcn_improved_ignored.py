@@ -6,7 +6,7 @@ Since 2.3 the self loops are added before the missing weights are filled with on
 import torch
 from torch_geometric.nn import GCNConv
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -18,6 +18,13 @@ BUG = Bug(
     apis=["torch_geometric.nn.GCNConv(improved)"],
     confirmed={"torch-geometric": "2.3.0 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
     clean={"torch-geometric": "2.0.2 2.2.0"},
+    severity="high",
+    triggers=[
+        Trigger(
+            "torch_geometric.nn.GCNConv",
+            "improved == True and call.edge_weight is None and normalize != False and add_self_loops != False",
+        )
+    ],
 )
 
 

@@ -5,10 +5,11 @@ Adding the missing loops rewrites those that are there: a `SparseTensor`'s diago
 The documentation says A + I. The tests ask for less: that a loop keeps its weight, as one in an `edge_index` does.
 """
 
+import torch
 from torch_geometric.nn import GCNConv
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import Graph, assert_close, needs, on_pyg
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, meets, needs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -35,39 +36,97 @@ BUG = Bug(
         "torch_geometric.nn.SSGConv",
     ],
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
-    only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
+    severity="medium",
+    triggers=[
+        Trigger(
+            [
+                "torch_geometric.nn.GCNConv",
+                "torch_geometric.nn.APPNP",
+                "torch_geometric.nn.DNAConv",
+                "torch_geometric.nn.EGConv",
+                "torch_geometric.nn.FAConv",
+                "torch_geometric.nn.GCN2Conv",
+                "torch_geometric.nn.MixHopConv",
+                "torch_geometric.nn.PDNConv",
+                "torch_geometric.nn.SGConv",
+                "torch_geometric.nn.SSGConv",
+            ],
+            "add_self_loops != False",
+            data="a `SparseTensor` has weighted self loops",
+            beside=["torch_sparse.SparseTensor", "torch_geometric.transforms.ToSparseTensor"],
+        ),
+        Trigger(
+            [
+                "torch_geometric.nn.GCNConv",
+                "torch_geometric.nn.APPNP",
+                "torch_geometric.nn.DNAConv",
+                "torch_geometric.nn.EGConv",
+                "torch_geometric.nn.FAConv",
+                "torch_geometric.nn.GCN2Conv",
+                "torch_geometric.nn.MixHopConv",
+                "torch_geometric.nn.PDNConv",
+                "torch_geometric.nn.SGConv",
+                "torch_geometric.nn.SSGConv",
+            ],
+            "add_self_loops != False",
+            data="a node has several self loops",
+            label="parallel",
+        ),
+        Trigger(
+            ["torch_geometric.nn.GCN", "torch_geometric.nn.AntiSymmetricConv"],
+            data="a node has several self loops",
+            label="parallel",
+        ),
+    ],
 )
-
 
 # Node 1 has a degree of 4, so it gets 4 / sqrt(4) from node 0, and 3/4 of its own 8.
 WEIGHTED = Graph(2, [(0, 0), (0, 1), (1, 1)], x=[[4, 4], [8, 8]], w=[1, 1, 3])
 PARALLEL = Graph(2, [(0, 0), (0, 1), (1, 1), (1, 1)], x=[[4, 4], [8, 8]], w=[1, 1, 2, 1])
-RIGHT = [[4, 4], [8, 8]]
 
 
-def convolve(graph, cell, as_matrix=False, **options):
-    conv, data = on_pyg.with_unit_weights(GCNConv(2, 2, **options), cell), on_pyg.whole(graph, cell)
-    if as_matrix:
-        return conv(data.x, torch_sparse_matrix(data))
-    return conv(data.x, data.edge_index, data.w.view(-1))
+def with_missing_loops(graph):
+    missing = [(v, v) for v in graph.nodes if (v, v) not in graph.edges]
+    return Graph(graph.num_nodes, graph.edges + missing, graph.x, graph.w + [1] * len(missing))
+
+
+def with_positive_weights(graph):
+    return Graph(graph.num_nodes, graph.edges, graph.x, [abs(w) or 1 for w in graph.w])
+
+
+def check(conv, graph, cell, adjacency=lambda data: (data.edge_index, data.w)):
+    data, graph = on_pyg.loaded(graph, cell)
+    a, looped = torch.zeros(graph.num_nodes, graph.num_nodes, dtype=torch.float64), with_missing_loops(graph)
+    for (u, v), w in zip(looped.edges, looped.w):
+        a[v, u] += w
+    right = a / (a.sum(1, keepdim=True) * a.sum(1)).sqrt() @ torch.tensor(graph.x).double()
+    assert_close(on_pyg.with_unit_weights(conv, cell)(data.x, *adjacency(data)), right, cell, scale=4)
 
 
 def torch_sparse_matrix(data):
     from torch_sparse import SparseTensor
 
-    return SparseTensor.from_edge_index(data.edge_index.flip(0), data.w.view(-1), (len(data.x),) * 2)
+    return [SparseTensor.from_edge_index(data.edge_index.flip(0), data.w, (len(data.x),) * 2)]
 
 
 @BUG.xfail
+@meets("sparse_tensor_reduced_precision", "autocast")
 @needs("torch_sparse.SparseTensor")
 def test_reported(cell):
-    assert_close(convolve(WEIGHTED, cell, as_matrix=True), RIGHT, cell)
+    check(GCNConv(2, 2), WEIGHTED, cell, torch_sparse_matrix)
 
 
 @BUG.xfail("parallel")
 def test_parallel_loops(cell):
-    assert_close(convolve(PARALLEL, cell), RIGHT, cell)
+    check(GCNConv(2, 2), PARALLEL, cell)
 
 
-def test_workaround(cell):
-    assert_close(convolve(PARALLEL, cell, add_self_loops=False), RIGHT, cell)
+@BUG.xfail("parallel", when=lambda graph: any(graph.edges.count((v, v)) > 1 for v in graph.nodes))
+@given_graphs(PARALLEL)
+def test_any_graph(cell, graph):
+    check(GCNConv(2, 2), with_positive_weights(graph), cell)
+
+
+@given_graphs(PARALLEL)
+def test_workaround(cell, graph):
+    check(GCNConv(2, 2, add_self_loops=False), with_missing_loops(with_positive_weights(graph)), cell)

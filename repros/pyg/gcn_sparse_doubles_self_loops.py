@@ -1,20 +1,21 @@
-"""`GCNConv` counts a self loop twice if the graph is one of torch's sparse matrices, and once if it is an `edge_index`.
+"""`GCNConv` adds no loop to a node that has one in an `edge_index`, and does if the graph is a torch sparse matrix.
 
-For `edge_index` and `SparseTensor` it adds the loops that are missing. For a torch matrix it adds one to every node.
+The paper and the documentation say A + I, which is what the matrix gets. For an `edge_index` or a `SparseTensor` the
+layer adds only the loops that are missing. So the same graph gives other numbers in another format.
 """
 
 import torch
 from torch_geometric.nn import GCNConv
-from torch_geometric.utils import remove_self_loops
+from torch_geometric.utils import add_self_loops
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, needs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
-    symptoms=[WrongValue(on={"torch-geometric": ">=2.3"})],
-    workaround="Remove the self loops before you build the matrix.",
+    symptoms=[WrongValue(on={"torch-geometric": ">=2.0"})],
+    workaround="Add a loop to every node yourself, and pass `add_self_loops=False`.",
     apis=["torch_geometric.nn.GCNConv"],
     affects=[
         "torch_geometric.nn.GCNConv",
@@ -31,34 +32,69 @@ BUG = Bug(
         "torch_geometric.nn.SGConv",
         "torch_geometric.nn.SSGConv",
     ],
-    requires={"torch-geometric": ">=2.3"},  # An older GCNConv takes no torch matrix.
-    confirmed={"torch-geometric": "2.3.0 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="medium",
+    related=["pyg-team/pytorch_geometric#2288"],
+    triggers=[
+        Trigger(
+            [
+                "torch_geometric.nn.GCNConv",
+                "torch_geometric.nn.APPNP",
+                "torch_geometric.nn.DNAConv",
+                "torch_geometric.nn.EGConv",
+                "torch_geometric.nn.FAConv",
+                "torch_geometric.nn.GCN2Conv",
+                "torch_geometric.nn.MixHopConv",
+                "torch_geometric.nn.PDNConv",
+                "torch_geometric.nn.SGConv",
+                "torch_geometric.nn.SSGConv",
+                "torch_geometric.nn.ClusterGCNConv",
+            ],
+            "add_self_loops != False",
+            data="the graph already has self loops",
+        ),
+        Trigger(
+            ["torch_geometric.nn.GCN", "torch_geometric.nn.AntiSymmetricConv"], data="the graph already has self loops"
+        ),
+    ],
 )
 
-
-def matrix(data, edge_index=None):
-    edges = (data.edge_index if edge_index is None else edge_index).flip(0)
-    return torch.sparse_coo_tensor(edges, data.x.new_ones(edges.size(1)), (len(data.x),) * 2).coalesce()
+REPORTED = Graph(2, [(0, 0), (0, 1), (1, 0), (1, 1)], x=[[2, 2], [0, 0]])
 
 
-def convolve(graph, cell, adjacency=lambda data: data.edge_index):
-    conv = on_pyg.with_unit_weights(GCNConv(2, 2), cell)
-    return on_pyg.per_node(lambda data: conv(data.x, adjacency(data)), graph, cell)
+def matrix(data):
+    return torch.sparse_coo_tensor(data.edge_index.flip(0), torch.ones_like(data.w), (len(data.x),) * 2).coalesce()
+
+
+def by_formula(data):
+    nodes, edges = range(len(data.x)), data.edge_index.t().tolist()
+    a = torch.tensor([[edges.count([u, v]) + (u == v) for u in nodes] for v in nodes], dtype=torch.float64)
+    return a / (a.sum(1, keepdim=True) * a.sum(1)).sqrt() @ data.x.cpu().double()
+
+
+def check(conv, graph, cell, adjacency=lambda data: data.edge_index):
+    conv = on_pyg.with_unit_weights(conv, cell)
+    out = on_pyg.per_node(lambda data: conv(data.x, adjacency(data)), graph, cell)
+    assert_close(out, on_pyg.per_node(by_formula, graph, cell), cell, scale=4)
 
 
 @BUG.xfail
 def test_reported(cell):
-    graph = Graph(2, [(0, 0), (0, 1), (1, 0), (1, 1)], x=[[2, 2], [0, 0]])
-    assert_close(convolve(graph, cell, matrix), convolve(graph, cell), cell)
+    check(GCNConv(2, 2), REPORTED, cell)
 
 
 @BUG.xfail(when=lambda graph: any(u == v for u, v in graph.edges))
-@given_graphs()
+@given_graphs(REPORTED)
 def test_any_graph(cell, graph):
-    assert_close(convolve(graph, cell, matrix), convolve(graph, cell), cell, scale=4)
+    check(GCNConv(2, 2), graph, cell)
 
 
-@given_graphs()
+@needs("torch_geometric.utils.to_edge_index")  # An older GCNConv takes no torch matrix.
+def test_matrix_follows_the_formula(cell):
+    check(GCNConv(2, 2), REPORTED, cell, matrix)
+
+
+@given_graphs(REPORTED)
 def test_workaround(cell, graph):
-    out = convolve(graph, cell, lambda data: matrix(data, remove_self_loops(data.edge_index)[0]))
-    assert_close(out, convolve(graph, cell), cell, scale=4)
+    conv = GCNConv(2, 2, add_self_loops=False)
+    check(conv, graph, cell, lambda data: add_self_loops(data.edge_index, num_nodes=len(data.x))[0])

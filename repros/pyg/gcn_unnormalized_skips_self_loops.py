@@ -6,7 +6,7 @@ The loops are added as a step of the normalization. Since 2.5 that pair of argum
 from torch_geometric.nn import GCNConv
 from torch_geometric.utils import add_self_loops
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -17,6 +17,10 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#8210, in 2.5.0",
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0"},
     clean={"torch-geometric": "2.5.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="medium",
+    triggers=[
+        Trigger("torch_geometric.nn.GCNConv", "given(add_self_loops) and add_self_loops == True and normalize == False")
+    ],
 )
 
 

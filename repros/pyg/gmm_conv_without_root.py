@@ -3,11 +3,13 @@
 It asks whether its `root` is None, and has no such attribute.
 """
 
+from statistics import mean
+
 import torch
 from torch_geometric.nn import GMMConv
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_close
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -16,23 +18,38 @@ BUG = Bug(
     workaround="Set `conv.root = None`.",
     apis=["torch_geometric.nn.GMMConv(root_weight)"],
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
-    only={"fp32": "It fails in any precision.", "full": "It does not depend on sampling."},
+    severity="low",
+    triggers=[Trigger("torch_geometric.nn.GMMConv", "root_weight == False")],
 )
 
+REPORTED = Graph(2, [(0, 1)], x=[[2], [3]])
 
-def convolve(conv, cell):
-    """The edge lies at the kernel's centre, where the kernel is 1."""
-    for parameter in conv.parameters():
+
+def check(conv, graph, cell):
+    """Each edge lies at the kernel's centre, where the kernel is 1."""
+    for parameter in cell.place(conv).parameters():
         torch.nn.init.ones_(parameter)
-    return cell.place(conv)(cell.tensor([[2], [3]]), cell.ids([[0], [1]]), cell.tensor([[1]]))
+
+    def layer(data):
+        return conv(data.x[:, :1], data.edge_index, torch.ones_like(data.w)[:, None])
+
+    assert_close(on_pyg.per_node(layer, graph, cell), [row[:1] for row in graph.reduced(mean)], cell)
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(convolve(GMMConv(1, 1, 1, 1, root_weight=False, bias=False), cell), [[0], [2]], cell)
+    check(GMMConv(1, 1, 1, 1, root_weight=False, bias=False), REPORTED, cell)
 
 
-def test_workaround(cell):
+@BUG.xfail
+@given_graphs()
+def test_any_graph(cell, graph):
+    check(GMMConv(1, 1, 1, 1, root_weight=False, bias=False), graph, cell)
+
+
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    """The call stays: the attribute is set afterwards."""
     conv = GMMConv(1, 1, 1, 1, root_weight=False, bias=False)
     conv.root = None
-    assert_close(convolve(conv, cell), [[0], [2]], cell)
+    check(conv, graph, cell)

@@ -7,7 +7,7 @@ nodes at once, which is about C - 1 times less.
 import torch
 from torch_geometric import nn
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import assert_close
 
 BUG = Bug(
@@ -16,8 +16,10 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.0"})],
     workaround="Add up the mean distances of the pairs of classes yourself.",
     apis=["torch_geometric.nn.DiffGroupNorm.group_distance_ratio"],
-    only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="medium",
+    only={"full": "No graph: it measures rows by their classes, and takes no edges."},
+    triggers=[Trigger("torch_geometric.nn.DiffGroupNorm.group_distance_ratio", data="there are more than two classes")],
 )
 
 

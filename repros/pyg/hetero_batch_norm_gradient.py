@@ -4,11 +4,10 @@ The batch's mean and variance are computed under `no_grad`, and backward takes t
 differentiates through both.
 """
 
-import torch
 from torch_geometric import nn
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import assert_close
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -16,23 +15,37 @@ BUG = Bug(
     symptoms=[WrongValue(on={"torch-geometric": ">=2.3"})],
     workaround="Use one BatchNorm for each type.",
     apis=["torch_geometric.nn.HeteroBatchNorm"],
-    only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch-geometric": "2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="high",
+    triggers=[Trigger("torch_geometric.nn.HeteroBatchNorm")],
 )
 
+REPORTED = Graph(2, [(0, 1)], x=[[1], [3]])
 
-def gradient_of_the_sum(norm, cell, *types):
-    """Standardised values add up to zero whatever they were, so this is zero."""
-    x = cell.tensor([[1], [3]], requires_grad=True)
-    return torch.autograd.grad(cell.place(norm).train()(x, *types).sum(), x)[0]
+
+def check(norm, graph, cell, typed=True):
+    """Standardised values add up to zero whatever they were, so the gradient of their sum is zero."""
+    data, graph = on_pyg.loaded(graph, cell)
+    x, types = data.x[:, :1].clone().requires_grad_(), [cell.ids([0] * graph.num_nodes)] if typed else []
+    cell.place(norm).train()(x, *types).sum().backward()
+    assert_close(x.grad, [[0]] * graph.num_nodes, cell, "the gradient")
+
+
+def varies(graph):
+    return len({row[0] for row in graph.x}) > 1
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(
-        gradient_of_the_sum(nn.HeteroBatchNorm(1, 1), cell, cell.ids([0, 0])), [[0], [0]], cell, "the gradient"
-    )
+    check(nn.HeteroBatchNorm(1, 1), REPORTED, cell)
 
 
-def test_workaround(cell):
-    assert_close(gradient_of_the_sum(nn.BatchNorm(1), cell), [[0], [0]], cell, "the gradient")
+@BUG.xfail(when=varies)
+@given_graphs(where=varies)
+def test_any_graph(cell, graph):
+    check(nn.HeteroBatchNorm(1, 1), graph, cell)
+
+
+@given_graphs(REPORTED, where=varies)
+def test_workaround(cell, graph):
+    check(nn.BatchNorm(1), graph, cell, typed=False)

@@ -6,8 +6,8 @@ It multiplies in the order of its own types, and names the products in the order
 import torch
 from torch_geometric.nn import HeteroDictLinear
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import assert_close, on_pyg
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import HeteroGraph, assert_close, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -16,24 +16,35 @@ BUG = Bug(
     workaround="Order the input dict as the layer's types are.",
     apis=["torch_geometric.nn.HeteroDictLinear"],
     confirmed={"torch-geometric": "2.4.0 2.7.0", "pyg-lib": "0.4.0"},
-    only={"fp32": "The fault is in the formula.", "full": "It does not depend on sampling."},
+    severity="medium",
+    triggers=[
+        Trigger(
+            "torch_geometric.nn.HeteroDictLinear",
+            data="there are ten types or more, and the input dict has them in another order",
+        )
+    ],
+)
+
+TYPES = list("abcdefghij")
+# The data lists its types last first. Each has two nodes, which point to those of type "a".
+GRAPH = HeteroGraph(
+    dict.fromkeys(TYPES[::-1], 2),
+    {(kind, "to", "a"): [(0, 0), (1, 1)] for kind in TYPES[1:]},
+    x={kind: [[place], [place + 10]] for place, kind in enumerate(TYPES)},
 )
 
 
-TYPES = list("abcdefghij")
-
-
-def identity(order, cell):
+def check(order, cell):
+    data, graph = on_pyg.loaded(GRAPH, cell)
     layer = on_pyg.with_unit_weights(HeteroDictLinear(1, 1, TYPES), cell)
     with torch.no_grad():
-        out = layer({kind: cell.tensor([[TYPES.index(kind)]]) for kind in order})
-    return torch.cat([out[kind][0] for kind in TYPES])
+        assert_close(layer({kind: data[kind].x for kind in order}), graph.x, cell)
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(identity(TYPES[::-1], cell), [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], cell)
+    check(list(GRAPH.num_nodes), cell)
 
 
 def test_workaround(cell):
-    assert_close(identity(TYPES, cell), [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], cell)
+    check(TYPES, cell)

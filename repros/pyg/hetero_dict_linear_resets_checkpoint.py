@@ -5,7 +5,7 @@ Its hook for inferring the input widths is still in place after loading, and res
 
 from torch_geometric.nn import HeteroDictLinear
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, meets, on_pyg
 
 BUG = Bug(
@@ -16,12 +16,21 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#9493, in 2.6.0",
     confirmed={"torch-geometric": "2.3.0 2.3.1 2.5.3"},
     clean={"torch-geometric": "2.6.0 2.6.1 2.7.0 2.8.1"},
+    severity="high",
+    affects=["torch_geometric.nn.HeteroDictLinear", "torch_geometric.nn.HGTConv"],
+    triggers=[
+        Trigger(
+            ["torch_geometric.nn.HeteroDictLinear", "torch_geometric.nn.HGTConv"],
+            "in_channels == -1",
+            data="a checkpoint is loaded before its first call",
+        )
+    ],
 )
 
 
 def through_loaded_identity(graph, cell, width):
-    saved = on_pyg.with_unit_weights(HeteroDictLinear(dict.fromkeys(graph.x, 2), 2), cell).state_dict()
-    layer = cell.place(HeteroDictLinear(dict.fromkeys(graph.x, width), 2))
+    saved = on_pyg.with_unit_weights(HeteroDictLinear(2, 2, list(graph.x)), cell).state_dict()
+    layer = cell.place(HeteroDictLinear(width, 2, list(graph.x)))
     layer.load_state_dict(saved)
     return on_pyg.per_node(lambda data: layer(data.x_dict), graph, cell)
 

@@ -6,7 +6,7 @@ It makes its output in the input's float32, and assigns each type's reduced rows
 import torch
 from torch_geometric.nn import HeteroLinear
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -27,6 +27,8 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#7473, in 2.4.0",
     confirmed={"torch-geometric": "2.1.0.post1 2.2.0 2.3.1"},
     clean={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="low",
+    triggers=[Trigger(["torch_geometric.nn.HeteroLinear", "torch_geometric.nn.HEATConv"])],
 )
 
 
@@ -50,5 +52,6 @@ def test_any_graph(cell, graph):
 
 @given_graphs()
 def test_workaround(cell, graph):
+    """The call stays: it runs outside autocast."""
     with cell.autocast(enabled=False):
         assert_close(row_sums(graph, cell), [sum(row) for row in graph.x], cell)

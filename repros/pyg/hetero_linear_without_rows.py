@@ -6,7 +6,7 @@ The layer times its two kernels for each order of magnitude of rows, and takes t
 import torch
 from torch_geometric.nn import HeteroLinear
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, meets, on_pyg
 
 BUG = Bug(
@@ -25,6 +25,12 @@ BUG = Bug(
     apis=["torch_geometric.nn.HeteroLinear"],
     confirmed={"torch-geometric": "2.5.0 2.5.2 2.7.0 2.8.1", "pyg-lib": "0.4.0"},
     clean={"torch-geometric": "2.2.0 2.3.0 2.4.0"},
+    severity="low",
+    affects=["torch_geometric.nn.HeteroLinear", "torch_geometric.nn.HGTConv"],
+    triggers=[
+        Trigger("torch_geometric.nn.HeteroLinear", data="its input has no rows"),
+        Trigger("torch_geometric.nn.HGTConv", data="a batch has no node of any type that sends messages"),
+    ],
 )
 
 

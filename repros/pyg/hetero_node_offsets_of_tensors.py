@@ -5,7 +5,7 @@ It adds each count to the running total in place, so every offset after the firs
 
 from torch_geometric.data import HeteroData
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import assert_equal, given_hetero_graphs
 
 BUG = Bug(
@@ -14,9 +14,14 @@ BUG = Bug(
     workaround="Give num_nodes as a Python int.",
     apis=["torch_geometric.data.HeteroData.node_offsets"],
     fix="pyg-team/pytorch_geometric#8430, in 2.5.0",
-    only={"fp32": "Counts are integers.", "full": "A loader's batches count their nodes in Python ints."},
     confirmed={"torch-geometric": "2.4.0"},
     clean={"torch-geometric": "2.5.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="medium",
+    only={
+        "fp32": "No floats: counts of nodes go in, and offsets come out.",
+        "full": "Whole graph: a loader's batches count their nodes in Python ints, and the fault needs tensors.",
+    },
+    triggers=[Trigger("torch_geometric.data.HeteroData.node_offsets", data="`num_nodes` is a tensor")],
 )
 
 

@@ -6,7 +6,7 @@ Autocast does not know pyg-lib's `segment_matmul`, which is handed reduced input
 import torch
 from torch_geometric.nn import HGTConv
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, meets, on_pyg
 
 BUG = Bug(
@@ -23,6 +23,8 @@ BUG = Bug(
     apis=["torch_geometric.nn.HGTConv"],
     confirmed={"torch-geometric": "2.5.0 2.5.2 2.7.0 2.8.1", "pyg-lib": "0.4.0"},
     clean={"torch-geometric": "2.2.0 2.3.0 2.4.0"},
+    severity="low",
+    triggers=[Trigger("torch_geometric.nn.HGTConv")],
 )
 
 
@@ -59,5 +61,6 @@ def test_any_graph(cell, graph):
 @meets("hetero_linear_without_rows")
 @given_hetero_graphs()
 def test_workaround(cell, graph):
+    """The call stays: it runs outside autocast."""
     with cell.autocast(enabled=False):
         assert_close(*attend(graph, cell), cell)

@@ -23,9 +23,14 @@ BUG = Bug(
     warns=[r"torch\.jit\.script\W* is deprecated"],
     workaround="Install torch 2.15 or older.",
     requires={"torch-geometric": ""},
-    only={"cpu": "An import uses no device.", "fp32": "Nothing is computed.", "full": "No graph is sampled."},
     confirmed={"torch-geometric": "2.4.0 2.8.1", "torch": "2.16.0"},
     clean={"torch-geometric": "2.3.1", "torch": "2.15.0"},
+    severity="low",
+    only={
+        "cpu": "Not computed: the import fails before any device is used.",
+        "fp32": "Not computed: the import fails before any tensor is made.",
+        "full": "Not computed: the import fails, so there is no loader.",
+    },
 )
 
 

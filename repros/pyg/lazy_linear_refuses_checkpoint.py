@@ -5,7 +5,7 @@ Nothing gives the lazy weight its shape before torch copies into it. The step wa
 
 from torch_geometric.nn import SAGEConv
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -24,6 +24,22 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#8242, in 2.5.0",
     confirmed={"torch-geometric": "2.0.2 2.4.0"},
     clean={"torch-geometric": "2.0.3 2.3.1 2.5.0 2.5.3 2.6.1 2.7.0 2.8.1"},
+    severity="low",
+    triggers=[
+        Trigger(
+            [
+                "torch_geometric.nn.Linear",
+                "torch_geometric.nn.GATConv",
+                "torch_geometric.nn.GATv2Conv",
+                "torch_geometric.nn.GCNConv",
+                "torch_geometric.nn.GraphConv",
+                "torch_geometric.nn.SAGEConv",
+                "torch_geometric.nn.TransformerConv",
+            ],
+            "in_channels in (-1, (-1, -1))",
+            data="a checkpoint is loaded before its first call",
+        )
+    ],
 )
 
 

@@ -7,7 +7,7 @@ import copy
 
 from torch_geometric.nn import SAGEConv
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -19,6 +19,14 @@ BUG = Bug(
     fix="pyg-team/pytorch_geometric#10248, in 2.7.0",
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1"},
     clean={"torch-geometric": "2.7.0 2.8.0 2.8.1"},
+    severity="medium",
+    triggers=[
+        Trigger(
+            ["torch_geometric.nn.Linear", "torch_geometric.nn.MessagePassing"],
+            data="it is deep-copied while a `Linear` of PyG's has a hook",
+            beside=["torch.nn.Module.register_forward_hook", "torch.nn.Module.register_forward_pre_hook"],
+        )
+    ],
 )
 
 

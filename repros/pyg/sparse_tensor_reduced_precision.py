@@ -4,7 +4,7 @@ PyG converts the adjacency to one of torch's CSR matrices, whose values stay flo
 """
 
 import torch_geometric
-from torch_geometric.nn import SAGEConv
+from torch_geometric.nn import GCNConv, SAGEConv
 
 from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
@@ -18,7 +18,15 @@ BUG = Bug(
             through=["spmm"],
             on={"torch-geometric": ">=2.3,<2.4", "torch": ">=2.0"},
             cells=["cpu-bf16", "cpu-fp16"],
-        )
+        ),
+        Raises(
+            "RuntimeError",
+            r"'other' to have scalar type Float.*for sparse_mm_reduce",
+            through=["spmm"],
+            on={"torch-geometric": ">=2.3,<2.4", "torch": ">=2.0"},
+            cells=["cpu-amp"],
+            label="autocast",
+        ),
     ],
     workaround="Pass edge_index in place of the SparseTensor.",
     apis=["torch_geometric.nn.SAGEConv"],
@@ -36,7 +44,17 @@ BUG = Bug(
                 "torch_geometric.typing.SparseTensor",
                 "torch_geometric.transforms.ToSparseTensor",
             ],
-        )
+        ),
+        Trigger(
+            "torch_geometric.nn.GCNConv",
+            data="it is given a `SparseTensor`",
+            beside=[
+                "torch_sparse.SparseTensor",
+                "torch_geometric.typing.SparseTensor",
+                "torch_geometric.transforms.ToSparseTensor",
+            ],
+            label="autocast",
+        ),
     ],
 )
 
@@ -53,6 +71,14 @@ def neighbour_sums(graph, cell, adjacency):
 @BUG.xfail
 def test_reported(cell):
     assert_close(neighbour_sums(Graph(2, [(0, 1)], x=[[1, 2], [3, 4]]), cell, sparse_tensor), [[0, 0], [1, 2]], cell)
+
+
+@BUG.xfail("autocast")
+def test_layer_that_projects_first(cell):
+    """Autocast reduces the features before they meet the matrix."""
+    conv = on_pyg.with_unit_weights(GCNConv(1, 1), cell)
+    graph = Graph(2, [], x=[[2], [4]])
+    assert_close(on_pyg.per_node(lambda data: conv(data.x, sparse_tensor(data)), graph, cell), [[2], [4]], cell)
 
 
 @BUG.xfail
