@@ -8,7 +8,7 @@ import dgl
 import dgl.function as fn
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, meets, on_dgl
 
 BUG = Bug(
@@ -19,7 +19,15 @@ BUG = Bug(
         WrongValue(on={"dgl": ">=0.6"}, label="empty"),
     ],
     workaround="Pad each relation's result with -inf, take the maximum yourself, and only then replace -inf with 0.",
+    severity="medium",
     apis=["dgl.DGLGraph.multi_update_all"],
+    triggers=[
+        Trigger(
+            "dgl.DGLGraph.multi_update_all",
+            "cross_reducer in ('max', 'min')",
+            data="a node's messages are all negative (for min, positive), and a relation brings it none",
+        )
+    ],
     fix="dmlc/dgl#3581, where every relation has edges",
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
     confirmed={

@@ -6,14 +6,22 @@ The padding is replaced with 0 after the relations are merged, in whichever fiel
 import dgl.function as fn
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#5873",
     symptoms=[WrongValue(on={"dgl": ">=0.8,<1.1.2"}, varies=True)],
     workaround="Call multi_update_all once for each output field.",
+    severity="medium",
     apis=["dgl.DGLGraph.multi_update_all"],
+    triggers=[
+        Trigger(
+            "dgl.DGLGraph.multi_update_all",
+            data="it reduces with min or max into several fields, and a node gets no message",
+            beside=["dgl.function.min", "dgl.function.max"],
+        )
+    ],
     fix="dmlc/dgl#5884",
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
     confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1"},

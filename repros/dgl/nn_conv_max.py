@@ -7,7 +7,7 @@ import dgl
 import dgl.function as fn
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
@@ -16,10 +16,11 @@ BUG = Bug(
     related=["dmlc/dgl#4885"],
     symptoms=[WrongValue(on={"dgl": ">=0.5"})],
     workaround="Multiply by each edge's matrix in a message function of your own, and reduce that with fn.max.",
+    severity="medium",
     apis=["dgl.nn.NNConv"],
     affects=["dgl.nn.NNConv", "dgl.nn.pytorch.NNConv"],
+    triggers=[Trigger("dgl.nn.NNConv", "aggregator_type == 'max'")],
     requires={"dgl": ">=0.6"},  # DGL 0.5 skips message passing where there is no edge.
-    only={"fp32": "The order of the steps is wrong in any precision."},
     confirmed={"dgl": "0.6.0 0.6.1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 

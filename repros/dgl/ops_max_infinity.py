@@ -7,14 +7,15 @@ The fix for `multi_update_all` (dmlc/dgl#3581) moved the replacement of infiniti
 import dgl
 import dgl.function as fn
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl, only
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
     symptoms=[WrongValue(on={"dgl": ">=0.8"})],
     workaround="Set the rows of nodes without in-edges to 0, or use update_all.",
+    severity="medium",
     apis=["dgl.ops.copy_u_max"],
     affects=[
         "dgl.ops.copy_u_max",
@@ -22,6 +23,17 @@ BUG = Bug(
         "dgl.DGLGraph.push",
         "dgl.DGLGraph.send_and_recv",
         "dgl.ops.copy_e_min",
+    ],
+    triggers=[
+        Trigger(
+            ["dgl.ops.copy_u_max", "dgl.ops.copy_u_min", "dgl.ops.copy_e_max", "dgl.ops.copy_e_min"],
+            data="a node has no in-edges",
+        ),
+        Trigger(
+            "dgl.DGLGraph.pull",
+            data="it reduces with max or min at a node without in-edges",
+            beside=["dgl.function.max", "dgl.function.min"],
+        ),
     ],
     confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
     clean={"dgl": "0.5.3 0.6.0 0.6.1"},
@@ -40,11 +52,10 @@ def test_reported(cell):
 
 
 @BUG.xfail
-@only(full="A block is updated as a whole.")
 def test_pull(cell):
-    g = on_dgl.whole(REPORTED, cell)
+    g, graph = on_dgl.loaded(REPORTED, cell)
     g.pull(g.nodes(), fn.copy_u("x", "m"), fn.max("m", "out"))
-    assert_close(g.ndata["out"], [[0], [1], [0], [3]], cell)
+    assert_close(g.ndata["out"], graph.reduced(max), cell)
 
 
 @BUG.xfail(when=lambda graph: 0 in graph.in_degrees)

@@ -7,7 +7,7 @@ loader that does not prefetch, give the gradient.
 import dgl
 import torch
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
@@ -21,20 +21,34 @@ BUG = Bug(
         )
     ],
     workaround="Leave the feature out of prefetch_node_feats, and index it with the input nodes of each batch.",
+    severity="low",
     apis=["dgl.dataloading.NeighborSampler(prefetch_node_feats)", "dgl.dataloading.DataLoader"],
+    triggers=[
+        Trigger(
+            "dgl.dataloading.NeighborSampler", "prefetch_node_feats != None", data="a prefetched feature requires grad"
+        )
+    ],
     confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
 
 REPORTED = Graph(4, [(0, 1), (2, 0), (0, 3), (1, 2), (1, 0), (0, 2), (3, 0), (2, 1)])
 
 
-def input_gradient(graph, cell, prefetch):
+def prefetching():
+    return dgl.dataloading.NeighborSampler([-1], prefetch_node_feats=["x"])
+
+
+def plain():
+    return dgl.dataloading.NeighborSampler([-1])
+
+
+def input_gradient(graph, cell, sampler):
     """Of the sum of all messages, which is each node's out-degree."""
     x = torch.tensor(graph.x, dtype=cell.dtype, requires_grad=True)
     g = on_dgl.structure(graph)
     g.ndata["x"] = x
     if cell.sampled:
-        sampler = dgl.dataloading.NeighborSampler([-1], prefetch_node_feats=["x"] if prefetch else [])
+        prefetch = sampler.prefetch_node_feats
         loader = dgl.dataloading.DataLoader(g, g.nodes(), sampler, batch_size=2, device=cell.device)
         batches = [(block, block.srcdata["x"] if prefetch else x[nodes.cpu()]) for nodes, _, (block,) in loader]
     else:
@@ -45,15 +59,15 @@ def input_gradient(graph, cell, prefetch):
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(input_gradient(REPORTED, cell, prefetch=True), [3, 2, 2, 1], cell, "the gradient")
+    assert_close(input_gradient(REPORTED, cell, prefetching()), [3, 2, 2, 1], cell, "the gradient")
 
 
 @BUG.xfail
 @given_graphs(REPORTED)
 def test_any_graph(cell, graph):
-    assert_close(input_gradient(graph, cell, prefetch=True), graph.out_degrees, cell, "the gradient")
+    assert_close(input_gradient(graph, cell, prefetching()), graph.out_degrees, cell, "the gradient")
 
 
 @given_graphs(REPORTED)
 def test_workaround(cell, graph):
-    assert_close(input_gradient(graph, cell, prefetch=False), graph.out_degrees, cell, "the gradient")
+    assert_close(input_gradient(graph, cell, plain()), graph.out_degrees, cell, "the gradient")

@@ -5,7 +5,7 @@ The seed indexes the graph's arrays unchecked. One just past the end reads garba
 
 import dgl
 
-from gnnrepro import Bug, Crashes
+from gnnrepro import Bug, Crashes, Trigger
 from gnnrepro.harness import assert_equal, given_graphs, on_dgl
 
 BUG = Bug(
@@ -13,12 +13,14 @@ BUG = Bug(
     related=["dmlc/dgl#1590"],
     symptoms=[Crashes(on={"dgl": ">=0.5,<0.7.2"})],
     workaround="Check g.has_nodes(seeds).all() first.",
+    severity="medium",
     apis=["dgl.sampling.random_walk"],
+    triggers=[Trigger("dgl.sampling.random_walk", data="a walk starts from a node that the graph lacks")],
     fix="dmlc/dgl#3353",
     only={
-        "cpu": "The releases with the fault walk on a CPU only.",
-        "fp32": "No feature is computed.",
-        "sampled": "A random walk is a sampler.",
+        "cpu": "One device: the releases with the fault walk on a CPU only.",
+        "fp32": "No floats: it takes the ids of nodes, and returns those of the walks.",
+        "sampled": "The sampler: a random walk is one.",
     },
     requires={"dgl": ">=0.5"},
     confirmed={"dgl": "0.5.3 0.6.0 0.6.1"},

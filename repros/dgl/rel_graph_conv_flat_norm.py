@@ -6,7 +6,7 @@ The documented shape is (E,). That broadcasts along the messages' columns, and f
 import dgl
 import torch
 
-from gnnrepro import Bug, Raises, WrongValue
+from gnnrepro import Bug, Raises, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
@@ -17,20 +17,20 @@ BUG = Bug(
         Raises("RuntimeError", r"size of tensor a \(\d+\) must match the size of tensor b", on={"dgl": ">=0.8"}),
     ],
     workaround="Pass norm.unsqueeze(1).",
+    severity="medium",
     apis=["dgl.nn.RelGraphConv", "dgl.nn.TypedLinear"],
     affects=["dgl.nn.RelGraphConv", "dgl.nn.TypedLinear", "dgl.nn.pytorch.RelGraphConv"],
-    only={"fp32": "Shapes broadcast alike in any precision.", "full": "A block takes the same steps."},
+    triggers=[Trigger("dgl.nn.RelGraphConv", "call.norm != None", data="norm has only one dimension")],
     confirmed={"dgl": "0.9.0 1.0.4 1.1.3 2.3.0"},
 )
 
 REPORTED = Graph(2, [(0, 1), (1, 0)], x=[[1, 1], [1, 1]], w=[2, 3])
 
 
-def weighted_sum(graph, cell, shape):
+def weighted_sum(g, cell, shape):
     conv = cell.place(dgl.nn.RelGraphConv(2, 2, 1, bias=False, self_loop=False))
     conv.linear_r.W.data.copy_(torch.eye(2))
-    g = on_dgl.whole(graph, cell)
-    return conv(g, g.ndata["x"], cell.ids([0] * g.num_edges()), g.edata["w"].view(shape))
+    return conv(g, g.srcdata["x"], cell.ids([0] * g.num_edges()), g.edata["w"].view(shape))
 
 
 def right(graph):
@@ -40,15 +40,17 @@ def right(graph):
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(weighted_sum(REPORTED, cell, [-1]), [[3, 3], [2, 2]], cell)
+    g, graph = on_dgl.loaded(REPORTED, cell)
+    assert_close(weighted_sum(g, cell, [-1]), right(graph), cell)
 
 
-@BUG.xfail(when=lambda graph: len(graph.edges) > 1)
+@BUG.xfail(when=lambda graph: len(graph.edges) > 1 or 0 in graph.in_degrees)  # A block may have no edge.
 @given_graphs(REPORTED, where=lambda graph: graph.edges)
 def test_any_graph(cell, graph):
-    assert_close(weighted_sum(graph, cell, [-1]), right(graph), cell)
+    assert_close(on_dgl.per_node(lambda g: weighted_sum(g, cell, [-1]), graph, cell), right(graph), cell)
 
 
 @given_graphs(REPORTED, where=lambda graph: graph.edges)
 def test_workaround(cell, graph):
-    assert_close(weighted_sum(graph, cell, [-1, 1]), right(graph), cell)
+    """The call stays: its norm has another shape."""
+    assert_close(on_dgl.per_node(lambda g: weighted_sum(g, cell, [-1, 1]), graph, cell), right(graph), cell)

@@ -3,11 +3,13 @@
 It hands the destinations the rows of all sources, where it should take the first of them.
 """
 
+from statistics import mean
+
 import dgl
 import torch
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import Graph, assert_close, on_dgl
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#2962",
@@ -16,14 +18,18 @@ BUG = Bug(
             "DGLError",
             r"Expect number of features to match number of nodes",
             on={"dgl": ">=0.6.1,<0.7"},
+            cells=["sampled"],
             through=["sageconv"],
         )
     ],
     workaround="Pass the pair (x, x[: block.num_dst_nodes()]).",
+    severity="low",
     apis=["dgl.nn.SAGEConv", "dgl.dataloading"],
     affects=["dgl.nn.SAGEConv", "dgl.dataloading", "dgl.nn.pytorch.SAGEConv"],
+    triggers=[
+        Trigger("dgl.nn.SAGEConv", "aggregator_type == 'gcn'", data="it is given a block, and one tensor of features")
+    ],
     fix="dmlc/dgl#2962",
-    only={"fp32": "It fails before it computes.", "sampled": "It takes a block."},
     confirmed={"dgl": "0.6.1"},
     clean={"dgl": "0.5.0 0.5.1 0.5.2 0.5.3 0.6.0 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
@@ -31,16 +37,27 @@ BUG = Bug(
 RING = Graph(4, [(0, 1), (1, 2), (2, 3), (3, 0)], x=[[0], [2], [4], [6]])
 
 
-def check(cell, inputs):
-    conv = cell.place(dgl.nn.SAGEConv(1, 1, "gcn", bias=False))
-    torch.nn.init.ones_(conv.fc_neigh.weight)  # What is left is the mean of a node and its neighbour.
-    assert_close(on_dgl.per_node(lambda g: conv(g, inputs(g)), RING, cell), [[3], [1], [3], [5]], cell)
+def check(graph, cell, inputs):
+    width = len(graph.x[0])
+    conv = dgl.nn.SAGEConv(width, width, "gcn", bias=False)
+    torch.nn.init.eye_(conv.fc_neigh.weight)  # What is left is the mean of a node and its neighbours.
+    cell.place(conv)
+    with_loops = Graph(graph.num_nodes, [*graph.edges, *zip(graph.nodes, graph.nodes)], graph.x)
+    assert_close(on_dgl.per_node(lambda g: conv(g, inputs(g)), graph, cell), with_loops.reduced(mean), cell)
 
 
 @BUG.xfail
 def test_reported(cell):
-    check(cell, lambda g: g.srcdata["x"])
+    check(RING, cell, lambda g: g.srcdata["x"])
 
 
-def test_workaround(cell):
-    check(cell, lambda g: (g.srcdata["x"], g.dstdata["x"]))
+@BUG.xfail(when=lambda graph: graph.src != graph.dst)
+@given_graphs(RING)
+def test_any_graph(cell, graph):
+    check(graph, cell, lambda g: g.srcdata["x"])
+
+
+@given_graphs(RING)
+def test_workaround(cell, graph):
+    """The call stays: it is given a pair."""
+    check(graph, cell, lambda g: (g.srcdata["x"], g.dstdata["x"]))

@@ -5,18 +5,25 @@ The seed indexes the graph's arrays unchecked. One just past the end reads garba
 
 import dgl
 
-from gnnrepro import Bug, Crashes
+from gnnrepro import Bug, Crashes, Trigger
 from gnnrepro.harness import assert_equal, given_graphs, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#2854",
     symptoms=[Crashes(on={"dgl": ">=0.5"})],
     workaround="Check g.has_nodes(seeds).all() first.",
+    severity="medium",
     apis=["dgl.dataloading.MultiLayerNeighborSampler"],
+    triggers=[
+        Trigger(
+            ["dgl.dataloading.NeighborSampler", "dgl.dataloading.MultiLayerNeighborSampler"],
+            data="a seed is not a node of the graph",
+        )
+    ],
     only={
-        "cpu": "On CUDA the same read is another fault, which spoils the context.",
-        "fp32": "No feature is computed.",
-        "sampled": "Only a sampler has seeds.",
+        "cpu": "One device: on CUDA the same read is another fault, which spoils the context.",
+        "fp32": "No floats: it takes the ids of seeds, and returns blocks.",
+        "sampled": "The sampler: nothing else has seeds.",
     },
     confirmed={"dgl": "0.5.3 0.6.0 0.6.1 0.8.0.post1 0.9.0 0.9.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )

@@ -10,7 +10,7 @@ import math
 import dgl.function as fn
 import torch
 
-from gnnrepro import Bug, Raises, WrongValue
+from gnnrepro import Bug, Raises, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, assert_equal, given_graphs, needs, on_dgl, only
 from gnnrepro.harness.work import elements_in_backward
 
@@ -55,7 +55,28 @@ BUG = Bug(
         WrongValue(on={"dgl": ">=0.4"}, cells=["sampled"], label="quadratic"),
     ],
     workaround="Run the forward pass inside each step, and do not write its outputs into the graph.",
+    severity="low",
     apis=["dgl.DGLGraph.update_all"],
+    triggers=[
+        Trigger(
+            "dgl.NodeFlow.copy_to_parent",
+            data="several steps differentiate what one forward pass wrote into the graph",
+            label="node flows",
+        ),
+        Trigger(
+            ["torch.Tensor.backward", "torch.autograd.grad"],
+            "retain_graph == True",
+            data="backward runs twice through the same message passing",
+            beside=[
+                "dgl.DGLGraph.update_all",
+                "dgl.function.sum",
+                "dgl.nn.GraphConv",
+                "dgl.nn.SAGEConv",
+                "dgl.nn.GATConv",
+            ],
+            label="retained",
+        ),
+    ],
     retired=["dgl.contrib.sampling.NeighborSampler"],
     fix="DGL 0.4.2, and again dmlc/dgl#4249, for retain_graph only",
     confirmed={"dgl": "0.4.1 0.4.2 0.5.3 0.6.0 0.6.1 0.9.0 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
@@ -82,7 +103,7 @@ def right_gradients(graph):
 
 @BUG.xfail("node flows")
 @needs("dgl.contrib.sampling.NeighborSampler")
-@only(sampled="NodeFlows come from the sampler.")
+@only(sampled="The sampler: NodeFlows come from nowhere else.")
 def test_reported(cell):
     g = on_dgl.node_flow_graph(ring(50))
     g.ndata["x"], g.ndata["h"] = cell.tensor([[1] * 128] * 50), cell.tensor([[0] * 128] * 50)

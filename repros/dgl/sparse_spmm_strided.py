@@ -3,7 +3,9 @@
 The kernel reads the tensor's memory as if it were contiguous, whatever its strides.
 """
 
-from gnnrepro import Bug, WrongValue
+import dgl
+
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
@@ -11,8 +13,10 @@ BUG = Bug(
     related=["dmlc/dgl#6049"],
     symptoms=[WrongValue(on={"dgl": ">=1.0,<1.1"})],
     workaround="Call .contiguous() on the dense matrix.",
+    severity="medium",
     apis=["dgl.sparse.spmm"],
     affects=["dgl.sparse.spmm", "dgl.DGLGraph.adj"],
+    triggers=[Trigger(["dgl.sparse.spmm", "dgl.sparse.matmul"], data="the dense matrix is transposed or sliced")],
     fix="dmlc/dgl#5506",
     requires={"dgl": ">=1.0"},
     confirmed={"dgl": "1.0.4"},
@@ -23,13 +27,13 @@ REPORTED = Graph(4, [(3, 1), (0, 0), (2, 1), (1, 2)])
 
 
 def neighbour_sums(graph, cell, prepare=lambda x: x):
-    sparse = on_dgl.sparse_library()
+    on_dgl.sparse_library()
 
     def layer(g):
         u, v = g.edges()
-        matrix = sparse.from_coo(v, u, cell.tensor([1] * len(u)), (g.num_dst_nodes(), g.num_src_nodes()))
+        matrix = dgl.sparse.from_coo(v, u, cell.tensor([1] * len(u)), (g.num_dst_nodes(), g.num_src_nodes()))
         matrix.csr()  # Only this format has a kernel for bfloat16. DGL 1.0 needs an edge in it.
-        return sparse.spmm(matrix, prepare(g.srcdata["x"].t().contiguous().t()))
+        return dgl.sparse.spmm(matrix, prepare(g.srcdata["x"].t().contiguous().t()))
 
     return on_dgl.per_node(layer, graph, cell)
 

@@ -5,16 +5,18 @@ The tensor is converted with the name of the id type, where torch needs the dtyp
 
 import dgl
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import Graph, assert_close, assert_equal, given_graphs, on_dgl
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, assert_equal, given_graphs, on_dgl, only
 
 BUG = Bug(
     source="dmlc/dgl#4486",
     symptoms=[Raises("TypeError", r"'dtype' must be torch\.dtype, not str", on={"dgl": ">=0.8,<0.9.1"})],
     workaround="Renumber the edges yourself, and call dgl.create_block. A dict for src_nodes is ignored in silence.",
+    severity="low",
     apis=["dgl.to_block(src_nodes)"],
+    triggers=[Trigger("dgl.to_block", "src_nodes != None", data="src_nodes is a tensor")],
     fix="dmlc/dgl#4487",
-    only={"fp32": "Precision plays no part.", "sampled": "It makes the block."},
+    only={"sampled": "The sampler: making the block is its last step."},
     confirmed={"dgl": "0.8.0.post1 0.9.0"},
     clean={"dgl": "0.9.1 1.0.0 1.0.1 1.0.4 1.1.0 1.1.1 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0"},
 )
@@ -28,11 +30,13 @@ def check(graph, cell):
 
 
 @BUG.xfail
+@only(fp32="No floats: it takes ids, and orders the block's nodes.")
 def test_reported(cell):
     check(Graph(3, [(0, 2), (1, 2)]), cell)
 
 
 @BUG.xfail
+@only(fp32="No floats: it takes ids, and orders the block's nodes.")
 @given_graphs()
 def test_any_graph(cell, graph):
     check(graph, cell)

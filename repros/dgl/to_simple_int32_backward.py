@@ -6,14 +6,15 @@ It indexes the gradient with the graph's ids, and those releases of torch take o
 import dgl
 import torch
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import Graph, assert_close, on_dgl
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
     source="Found by this suite",
     unreported=True,
     symptoms=[Raises("IndexError", r"tensors used as indices must be long", on={"torch": "<2.0"})],
     workaround="Pass g.long().",
+    severity="low",
     apis=["dgl.to_simple(aggregator)"],
     affects=[
         "dgl.to_simple(aggregator)",
@@ -23,22 +24,46 @@ BUG = Bug(
         "dgl.transforms.LineGraph",
         "dgl.transforms.ToSimple",
     ],
-    only={"fp32": "Precision plays no part.", "full": "It takes a whole graph.", "cpu": "to_simple needs a CPU."},
+    triggers=[
+        Trigger(
+            "dgl.to_simple",
+            "copy_edata == True and aggregator in ('sum', 'mean')",
+            data="the graph has int32 ids, and an edge feature requires grad",
+        ),
+        Trigger(
+            "dgl.transforms.ToSimple",
+            "aggregator in ('sum', 'mean')",
+            data="the graph has int32 ids, and an edge feature requires grad",
+        ),
+    ],
+    only={"cpu": "One device: to_simple takes CPU graphs only."},
     confirmed={"torch": "1.10.2"},
     clean={"torch": "2.0.1 2.3.1"},
 )
 
+REPORTED = Graph(2, [(0, 1), (0, 1)], w=[1, 2])
 
-def gradient(cell, convert):
-    w = cell.tensor([1, 2], requires_grad=True)
-    g = convert(on_dgl.whole(Graph(2, [(0, 1), (0, 1)]), cell, w=w))
-    return torch.autograd.grad(dgl.to_simple(g, copy_edata=True, aggregator="sum").edata["w"].sum(), w)[0]
+
+def check(graph, cell, convert):
+    g, _ = on_dgl.loaded(graph, cell)
+    g.edata.pop(dgl.EID, None)  # See to_simple_integer_features.
+    w = g.edata["w"].requires_grad_()
+    merged = dgl.to_simple(convert(g), copy_edata=True, aggregator="sum")
+    assert_close(torch.autograd.grad(merged.edata["w"].sum(), w)[0], [1] * len(w), cell, "the gradient")
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(gradient(cell, lambda g: g.int()), [1, 1], cell, "the gradient")
+    check(REPORTED, cell, lambda g: g.int())
 
 
-def test_workaround(cell):
-    assert_close(gradient(cell, lambda g: g.long()), [1, 1], cell, "the gradient")
+@BUG.xfail
+@given_graphs(where=lambda graph: graph.edges)
+def test_any_graph(cell, graph):
+    check(graph, cell, lambda g: g.int())
+
+
+@given_graphs(REPORTED, where=lambda graph: graph.edges)
+def test_workaround(cell, graph):
+    """The call stays: its graph has other ids."""
+    check(graph, cell, lambda g: g.long())

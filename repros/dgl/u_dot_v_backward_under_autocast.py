@@ -7,7 +7,7 @@ so DGL does not save them, and backward finds None. Mismatched dtypes, which the
 import dgl.function as fn
 import torch
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import HeteroGraph, assert_close, given_hetero_graphs, on_dgl
 from gnnrepro.harness.emulation import cuda_autocast
 
@@ -23,7 +23,13 @@ BUG = Bug(
         )
     ],
     workaround="Gather both ends, each from its own node type's tensor, and multiply: (h[a][u] * h[b][v]).sum(1).",
+    severity="low",
     apis=["dgl.function.u_dot_v", "dgl.DGLGraph.apply_edges", "torch.cuda.amp.GradScaler"],
+    triggers=[
+        Trigger(
+            "dgl.function.u_dot_v",
+        )
+    ],
     fix="DGL 1.0.0; probably dmlc/dgl#4648",
     emulated={"cpu-amp": "DGL's CUDA autocast path runs on the CPU, with a copy in place of the cast"},
     confirmed={"dgl": "0.8.0.post1 0.9.0 0.9.1"},

@@ -5,9 +5,10 @@ missing, or keeps what it held.
 """
 
 import dgl.function as fn
+import torch
 
-from gnnrepro import Bug, Raises, WrongValue
-from gnnrepro.harness import Graph, assert_close, on_dgl
+from gnnrepro import Bug, Raises, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
 
 BUG = Bug(
     source="dmlc/dgl#2386",
@@ -18,6 +19,7 @@ BUG = Bug(
         WrongValue(on={"dgl": ">=0.4,<0.6"}, label="stale"),
     ],
     workaround="Fill the output field with zeros first, and give it another name than the input.",
+    severity="medium",
     apis=["dgl.DGLGraph.update_all"],
     affects=[
         "dgl",
@@ -59,30 +61,59 @@ BUG = Bug(
         "dgl.softmax_edges",
         "dgl.sum_edges",
     ],
+    triggers=[
+        Trigger(["dgl.DGLGraph.update_all", "dgl.DGLGraph.multi_update_all"], data="a graph or block has no edges"),
+        Trigger(
+            [
+                "dgl.nn.pytorch.AGNNConv",
+                "dgl.nn.pytorch.APPNPConv",
+                "dgl.nn.pytorch.ChebConv",
+                "dgl.nn.pytorch.GATConv",
+                "dgl.nn.pytorch.GINConv",
+                "dgl.nn.pytorch.GraphConv",
+                "dgl.nn.pytorch.NNConv",
+                "dgl.nn.pytorch.SAGEConv",
+                "dgl.nn.pytorch.SGConv",
+                "dgl.nn.pytorch.TAGConv",
+            ],
+            data="a graph or block has no edges",
+        ),
+    ],
     fix="dmlc/dgl#2387",
-    only={"fp32": "Nothing is computed.", "full": "A block takes the same steps."},
     confirmed={"dgl": "0.4 0.4.1 0.4.3.post2 0.5.0 0.5.1 0.5.2 0.5.3"},
     clean={"dgl": "0.6.0 0.6.1 0.9.0 0.9.1 1.0.1 1.1.0 2.0.0 2.3.0"},
 )
 
+REPORTED = Graph(2, [], x=[[1], [2]])
 
-def summed(g, field):
-    g.update_all(fn.copy_u("x", "m"), fn.sum("m", field))
-    return g.ndata[field]
+
+def summed(graph, cell, field, filled=False):
+    def layer(g):
+        data = g.dstdata if cell.sampled else g.ndata
+        if filled:
+            data[field] = torch.zeros_like(data["x"])
+        g.update_all(fn.copy_u("x", "m"), fn.sum("m", field))
+        return data[field]
+
+    return on_dgl.per_node(layer, graph, cell)
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(summed(on_dgl.whole(Graph(2, [], x=[[1], [2]]), cell), "out"), [[0], [0]], cell)
+    assert_close(summed(REPORTED, cell, "out"), [[0], [0]], cell)
 
 
 @BUG.xfail("stale")
 def test_into_the_input_field(cell):
-    assert_close(summed(on_dgl.whole(Graph(2, [], x=[[1], [2]]), cell), "x"), [[0], [0]], cell)
+    assert_close(summed(REPORTED, cell, "x"), [[0], [0]], cell)
 
 
-def test_workaround(cell):
-    for edges, right in [([], [[0], [0]]), ([(1, 0)], [[2], [0]])]:
-        g = on_dgl.whole(Graph(2, edges, x=[[1], [2]]), cell)
-        g.ndata["out"] = cell.tensor([[0], [0]])
-        assert_close(summed(g, "out"), right, cell)
+@BUG.xfail(when=lambda graph: 0 in graph.in_degrees)  # Such nodes may make up a whole batch.
+@given_graphs()
+def test_any_graph(cell, graph):
+    assert_close(summed(graph, cell, "out"), graph.reduced(sum), cell)
+
+
+@given_graphs(REPORTED)
+def test_workaround(cell, graph):
+    assert_close(summed(graph, cell, "out", filled=True), graph.reduced(sum), cell)
