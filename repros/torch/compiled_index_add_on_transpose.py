@@ -9,22 +9,29 @@ import re
 import torch
 from hypothesis import strategies as st
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import Graph, NotRun, assert_close, given_inputs
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, NotRun, assert_close, given_inputs, on_pyg
 
 BUG = Bug(
     source="pytorch/pytorch#111133",
     symptoms=[WrongValue(on={"torch": ">=2.1,<2.4"})],
     workaround="Add out of place, with index_add.",
+    severity="medium",
     apis=["torch.compile"],
+    triggers=[
+        Trigger(
+            "torch.Tensor.index_add_",
+            data="a compiled function calls it on a transposed view of an input, and returns the result",
+            beside=["torch.compile"],
+        )
+    ],
     fix="torch 2.4.0",
-    only={"fp32": "The fault is in strides, whatever the dtype.", "full": "The fault is in the output's layout."},
     confirmed={"torch": "2.1.2 2.2.1 2.3.1"},
     clean={"torch": "2.0.0 2.0.1 2.4.1 2.5.1 2.6.0 2.7.1 2.9.1 2.10.0 2.12.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
 
 REPORTED = Graph(5, [(0, 0), (1, 4), (2, 2)], x=[[1, 2, 3], [4, 5, 6], [7, 8, 9], [0, 0, 0], [0, 0, 0]])
-# All have the sizes of the reported graph, so that each function is compiled once.
+# All have the sizes of the reported graph, so that each function is compiled once for each precision.
 SAME_SHAPE = st.tuples(*[st.tuples(st.integers(0, 4), st.integers(0, 4))] * 3).map(lambda e: Graph(5, e, REPORTED.x))
 
 
@@ -36,26 +43,27 @@ def out_of_place(out, index, messages):
     return out.permute(1, 0).index_add(0, index, messages)
 
 
-def neighbour_sums(add, graph, cell):
-    out, messages = cell.tensor([[0] * graph.num_nodes] * len(graph.x[0])), cell.tensor([graph.x[u] for u in graph.src])
+def check(add, graph, cell):
+    data, graph = on_pyg.loaded_in_torch(graph, cell)
+    out, messages = cell.tensor([[0] * graph.num_nodes] * len(graph.x[0])), data.x[data.edge_index[0]]
     try:
         compiled = torch.compile(add, backend="aot_eager", dynamic=False)
     except RuntimeError as error:
         raise NotRun(str(error)) if re.search(r"Python 3\.\d+\+", str(error)) else error from None
-    return compiled(out, cell.ids(graph.dst), messages)
+    assert_close(compiled(out, cell.ids(graph.dst), messages), graph.reduced(sum), cell)
 
 
 @BUG.xfail
 def test_reported(cell):
-    assert_close(neighbour_sums(in_place, REPORTED, cell), REPORTED.reduced(sum), cell)
+    check(in_place, REPORTED, cell)
 
 
 @BUG.xfail(when=lambda graph: any(map(any, graph.reduced(sum))))
 @given_inputs(SAME_SHAPE, REPORTED)
 def test_any_graph(cell, graph):
-    assert_close(neighbour_sums(in_place, graph, cell), graph.reduced(sum), cell)
+    check(in_place, graph, cell)
 
 
 @given_inputs(SAME_SHAPE, REPORTED)
 def test_workaround(cell, graph):
-    assert_close(neighbour_sums(out_of_place, graph, cell), graph.reduced(sum), cell)
+    check(out_of_place, graph, cell)

@@ -7,7 +7,7 @@ unless the matrix is empty.
 
 import torch
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -20,8 +20,15 @@ BUG = Bug(
         Raises("RuntimeError", r"sampled_addmm: Expected mat1 and mat2", on={"torch": ">=2.0"}, cells=["amp"]),
     ],
     workaround="Turn autocast off around the product.",
+    severity="low",
     apis=["torch.sparse.mm"],
     affects=["torch.sparse.mm", "torch.sparse.addmm"],
+    triggers=[
+        Trigger(
+            ["torch.sparse.mm", "torch.sparse.addmm"],
+            data="the sparse matrix is CSR",
+        )
+    ],
     emulated={"cpu-amp": "an analogue: the CPU's own autocast, which fails in forward where CUDA's fails in backward"},
     requires={"torch": ">=2.0"},  # An older torch has no gradient for a CSR matrix.
     confirmed={"torch": "2.0.0 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.6.0 2.7.1 2.9.1 2.10.0 2.13.0 2.14.1 2.15.0 2.16.0"},

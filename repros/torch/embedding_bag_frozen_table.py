@@ -5,7 +5,7 @@ Only the table decides whether autograd is skipped. Learnt edge weights over fix
 
 import torch
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -13,7 +13,20 @@ BUG = Bug(
     related=["pytorch/functorch#469"],
     symptoms=[Raises("RuntimeError", r"isDifferentiableType\(variable\.scalar_type", on={"torch": ">=1.7,<2.6"})],
     workaround="Pass a detached table that requires grad: table.detach().requires_grad_().",
+    severity="low",
     apis=["torch.nn.functional.embedding_bag(per_sample_weights)"],
+    triggers=[
+        Trigger(
+            "torch.nn.functional.embedding_bag",
+            "per_sample_weights != None",
+            data="the weights require grad, and the table does not",
+        ),
+        Trigger(
+            "torch.nn.EmbeddingBag",
+            "call.per_sample_weights != None",
+            data="the weights require grad, and the table does not",
+        ),
+    ],
     fix="torch 2.6.0",
     confirmed={"torch": "1.7.1 1.8.1 1.9.0 1.10.2 1.11.0 1.12.1 1.13.1 2.0.0 2.0.1 2.1.2 2.2.1 2.3.1 2.4.1 2.5.1"},
     clean={"torch": "1.1.0 1.4.0 1.5.1 1.6.0 2.6.0 2.7.1 2.9.1 2.10.0 2.12.1 2.13.0 2.14.1 2.15.0 2.16.0"},
@@ -46,4 +59,5 @@ def test_any_graph(cell, graph):
 
 @given_graphs(REPORTED, where=lambda graph: graph.edges)
 def test_workaround(cell, graph):
+    """The call stays: its table requires grad."""
     assert_close(weight_gradient(graph, cell, frozen=False), [sum(graph.x[u]) for u in graph.src], cell, "the gradient")

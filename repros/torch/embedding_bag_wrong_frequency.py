@@ -6,15 +6,17 @@ after the first index that repeats.
 
 import torch.nn.functional as F
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="pytorch/pytorch#190063",
     symptoms=[WrongValue(on={"torch": "<2.14"}, cells=["cpu"])],
     workaround="Look the rows up with embedding(scale_grad_by_freq=True), and sum them yourself.",
+    severity="medium",
     apis=["torch.nn.functional.embedding_bag"],
     affects=["torch.nn.functional.embedding_bag", "torch.nn.functional.embedding"],
+    triggers=[Trigger(["torch.nn.functional.embedding_bag", "torch.nn.EmbeddingBag"], "scale_grad_by_freq == True")],
     fix="torch 2.14.0; pytorch/pytorch#190264",
     confirmed={"torch": "1.0.0 1.1.0 1.5.1 1.6.0 1.9.0 1.10.2 1.13.1 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.13.0"},
     clean={"torch": "2.14.1 2.15.0 2.16.0"},

@@ -6,7 +6,7 @@ the strides. An index of shape [1, N, F] and strides (1, 1, 0) passes, so its fi
 
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -16,7 +16,15 @@ BUG = Bug(
         WrongValue(on={"torch": ">=2.5,<2.6"}, cells=["cpu"]),
     ],
     workaround="Call .contiguous() on the index.",
+    severity="medium",
     apis=["torch.gather"],
+    triggers=[
+        Trigger(
+            ["torch.gather", "torch.Tensor.gather"],
+            "dim == 0",
+            data="the index has the shape [1, N, F], and is expanded along F",
+        )
+    ],
     fix="torch 2.6.0",
     confirmed={"torch": "2.0.0 2.0.1 2.1.2 2.2.1 2.3.1 2.4.1 2.5.1"},
     clean={"torch": "1.0.0 1.1.0 1.5.1 1.6.0 1.9.0 1.10.2 1.12.1 1.13.1 2.7.1 2.9.1 2.13.0 2.14.1 2.15.0 2.16.0"},
@@ -54,4 +62,5 @@ def test_any_graph(cell, graph):
 
 @given_graphs(REPORTED)
 def test_workaround(cell, graph):
+    """The call stays: its index is contiguous."""
     assert_close(chosen(graph, cell, torch.Tensor.contiguous), by_hand(graph), cell)

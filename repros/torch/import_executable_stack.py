@@ -25,7 +25,12 @@ BUG = Bug(
     ],
     workaround="Set `GLIBC_TUNABLES=glibc.rtld.execstack=2`, or run `patchelf --clear-execstack` (0.18 or later) "
     "on the library that the error names.",
-    only={"cpu": "An import uses no device.", "fp32": "Nothing is computed.", "full": "No graph is sampled."},
+    severity="low",
+    only={
+        "cpu": "Not computed: the import fails before a device is chosen.",
+        "fp32": "Not computed: the import fails before there is a tensor.",
+        "full": "Not computed: the import fails before there is a graph.",
+    },
     confirmed={"torch": "2.3.1"},
 )
 

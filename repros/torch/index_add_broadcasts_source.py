@@ -7,7 +7,7 @@ import re
 
 import torch
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, assert_equal, given_graphs, on_pyg
 
 BUG = Bug(
@@ -15,7 +15,14 @@ BUG = Bug(
     related=["pytorch/pytorch#71155"],
     symptoms=[Raises("RuntimeError", r"the number of sizes provided \(1\)", on={"torch": ">=1.5,<2.1"}, cells=["cpu"])],
     workaround="Expand the source to the width of the output: source.view(-1, 1).expand(-1, width).",
+    severity="low",
     apis=["torch.Tensor.index_add"],
+    triggers=[
+        Trigger(
+            ["torch.index_add", "torch.Tensor.index_add", "torch.Tensor.index_add_"],
+            data="the source has fewer dimensions than the output",
+        )
+    ],
     fix="torch 2.1.0; pytorch/pytorch#100321",
     requires={"torch": ">=1.5"},  # An older torch refuses the source in other words, or broadcasts in backward too.
     confirmed={"torch": "1.5.1 1.6.0 1.7.1 1.8.1 1.9.0 1.10.2 1.11.0 1.12.1 1.13.1 2.0.0 2.0.1"},

@@ -5,17 +5,27 @@ Each term is rounded into the output in turn, so a sum stops at 2048 times its t
 
 import torch
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import assert_close, given_graphs, on_pyg, only
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="pytorch/pytorch#156173",
     pitfall=True,
     symptoms=[WrongValue(on={"torch": ">=1.0"}, cells=["cpu-fp16", "cpu-bf16"])],
     workaround="Index a float32 copy, so that backward accumulates in float32: x.float()[index].",
+    severity="medium",
     apis=["torch.Tensor.index_put"],
+    triggers=[
+        Trigger(
+            ["torch.index_put", "torch.Tensor.index_put", "torch.Tensor.index_put_"],
+            "accumulate == True",
+            data="hundreds of values go to one place",
+        )
+    ],
     confirmed={"torch": "1.1.0 1.5.1 1.6.0 1.9.0 1.10.2 1.13.1 2.0.1 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
 )
+
+HUB = Graph(4, [(2, 0), (3, 0)] * 2048, w=[1] * 4096)
 
 
 def input_gradient(graph, cell, dtype):
@@ -32,10 +42,11 @@ def input_gradient(graph, cell, dtype):
 
 
 @BUG.xfail
-@only(full="The report accumulates into a plain vector.")
 def test_reported(cell):
-    total = cell.tensor([0]).index_put((cell.ids([0] * 4096),), cell.tensor([1] * 4096), accumulate=True)
-    assert_close(total, [4096], cell)
+    def layer(data):
+        return data.w.new_zeros(len(data.x)).index_put((data.edge_index[1],), data.w, accumulate=True)
+
+    assert_close(on_pyg.per_node_in_torch(layer, HUB, cell)[:1], [4096], cell)
 
 
 @BUG.xfail(when=lambda graph: graph.edges)

@@ -7,8 +7,8 @@ from statistics import mean
 
 import torch
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import assert_close, given_graphs, on_pyg, only
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="pytorch/pytorch#139242",
@@ -18,9 +18,19 @@ BUG = Bug(
         WrongValue(on={"torch": ">=1.12"}, cells=["fp16", "bf16"], label="thousands"),
     ],
     workaround="Reduce in float32, and cast the result back.",
+    severity="medium",
     apis=["torch.index_reduce"],
+    triggers=[
+        Trigger(
+            ["torch.index_reduce", "torch.Tensor.index_reduce", "torch.Tensor.index_reduce_"],
+            "reduce == 'mean'",
+            data="hundreds of values go to one place",
+        )
+    ],
     confirmed={"torch": "1.12.1 1.13.1 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.6.0 2.7.1 2.9.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
+
+HUB = Graph(4, [(2, 0), (3, 0)] * 256, w=[0, 1] * 256)
 
 
 def means(values, index, count):
@@ -39,9 +49,9 @@ def diluted_means(graph, cell, dtype):
 
 
 @BUG.xfail
-@only(full="The report reduces a plain vector.")
 def test_reported(cell):
-    assert_close(means(cell.tensor([0, 1] * 256), cell.ids([0] * 512), 1), [0.5], cell)
+    out = on_pyg.per_node_in_torch(lambda data: means(data.w, data.edge_index[1], len(data.x)), HUB, cell)
+    assert_close(out[:1], [0.5], cell)
 
 
 @BUG.xfail("thousands", when=lambda graph: any(row[0] for row in graph.reduced(sum)))
@@ -52,4 +62,5 @@ def test_any_graph(cell, graph):
 
 @given_graphs(where=lambda graph: graph.edges)
 def test_workaround(cell, graph):
+    """The call stays: its values are float32."""
     assert_close(diluted_means(graph, cell, torch.float32), [row[0] for row in graph.reduced(mean)], cell)

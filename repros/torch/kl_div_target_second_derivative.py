@@ -6,7 +6,7 @@ meets this.
 
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import assert_close
 
 BUG = Bug(
@@ -14,10 +14,17 @@ BUG = Bug(
     related=["pytorch/pytorch#79007"],
     symptoms=[WrongValue(on={"torch": "<1.13"})],
     workaround="Write the divergence out: target * (target.log() - input).",
+    severity="medium",
     apis=["torch.nn.functional.kl_div"],
     affects=["torch.nn.functional.kl_div", "torch_geometric.nn.MemPooling.kl_loss"],
+    triggers=[
+        Trigger(
+            ["torch.nn.functional.kl_div", "torch.nn.KLDivLoss", "torch_geometric.nn.MemPooling.kl_loss"],
+            data="the target requires grad, and the gradient is differentiated again",
+        )
+    ],
     requires={"torch": ">=1.9"},  # Not tried on older releases.
-    only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
+    only={"full": "No graph: it is a loss between two distributions."},
     confirmed={"torch": "1.9.0 1.10.2"},
     clean={"torch": "1.13.1 2.0.1 2.1.2 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
 )

@@ -22,12 +22,17 @@ BUG = Bug(
     ],
     everywhere=True,
     workaround="Install numpy<2. In code of your own, convert through tolist().",
+    severity="low",
     apis=["torch.from_numpy"],
     affects=["torch", "dgl", "torch_geometric"],
     fix="torch 2.3.0",
     requires={"numpy": ""},
     warns=[r"Failed to initialize NumPy: _ARRAY_API not found"],
-    only={"cpu": "An array is on the CPU.", "fp32": "Nothing is computed.", "full": "It takes no graph."},
+    only={
+        "cpu": "One device: an array is on the CPU.",
+        "fp32": "Not computed: the bridge to NumPy is missing, so no array of any dtype is read.",
+        "full": "No graph: it converts one array.",
+    },
     confirmed={"torch": "1.9.0 2.0.1", "numpy": "2.0.2"},
     clean={"torch": "2.4.1", "numpy": "1.26.4"},
 )

@@ -6,8 +6,8 @@ The source is about the first, and the related reports are about the second.
 
 import torch
 
-from gnnrepro import Bug, Raises
-from gnnrepro.harness import assert_close, needs
+from gnnrepro import Bug, Raises, Trigger
+from gnnrepro.harness import Graph, assert_close, given_graphs, needs, on_pyg
 
 BUG = Bug(
     source="pytorch/pytorch#99733",
@@ -23,6 +23,7 @@ BUG = Bug(
         ),
     ],
     workaround="Add up with index_add, which takes an empty index.",
+    severity="low",
     apis=["torch.sparse.mm"],
     affects=[
         "torch.sparse.mm",
@@ -47,35 +48,62 @@ BUG = Bug(
         "torch_geometric.utils.segment_logsumexp",
         "torch_geometric.utils.softmax",
     ],
+    triggers=[
+        Trigger("torch.segment_reduce", data="its input is empty"),
+        Trigger("torch_geometric.utils.segment", data="a graph has no edges, and torch-scatter is not installed"),
+        Trigger("torch.sparse.sum", data="the matrix has no entries", label="sum"),
+        Trigger(
+            "torch.sparse.mm",
+            data="both factors are sparse, one requires grad, and the product has no entries",
+            label="product",
+        ),
+    ],
     requires={"torch": ">=1.9"},  # Not tried on older releases.
-    only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch": "1.9.0 1.10.2 1.12.1 1.13.1 2.0.1"},
     clean={"torch": "2.1.2 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
 )
 
 
-def one_edge(w):
-    return torch.sparse_coo_tensor([[0], [1]], w, (2, 2), device=w.device)
+def segmented(data):
+    destination, order = data.edge_index[1].sort()
+    return torch.segment_reduce(data.w[order], "sum", lengths=destination.bincount(minlength=len(data.x)), initial=0)
+
+
+def check(layer, graph, cell):
+    right = [sum(w for v, w in zip(graph.dst, graph.w) if v == node) for node in graph.nodes]
+    assert_close(on_pyg.per_node_in_torch(layer, graph, cell), right, cell)
+
+
+def matrix(data):
+    return torch.sparse_coo_tensor(data.edge_index, data.w, [len(data.x)] * 2)
 
 
 @BUG.xfail
 @needs("torch.index_reduce")  # `segment_reduce` was a prototype before this came.
 def test_reported(cell):
-    assert_close(torch.segment_reduce(cell.tensor([]), "sum", lengths=cell.ids([0, 0]), initial=0), [0, 0], cell)
+    check(segmented, Graph(2, []), cell)
+
+
+@BUG.xfail(when=lambda graph: 0 in graph.in_degrees)  # Such nodes may make up a whole batch.
+@needs("torch.index_reduce")
+@given_graphs()
+def test_any_graph(cell, graph):
+    check(segmented, graph, cell)
 
 
 @BUG.xfail("sum")
 def test_sum(cell):
-    nothing = torch.sparse_coo_tensor(cell.ids([[], []]), cell.tensor([]), (2, 2))
-    assert_close(torch.sparse.sum(nothing, 1).to_dense(), [0, 0], cell)
+    check(lambda data: torch.sparse.sum(matrix(data), 0).to_dense(), Graph(2, []), cell)
 
 
 @BUG.xfail("product")
 def test_product(cell):
-    w = cell.tensor([1], requires_grad=True)
-    paths = torch.sparse.mm(one_edge(w), one_edge(w)).coalesce().values()
-    assert_close(torch.autograd.grad(paths.sum(), w)[0], [0], cell, "the gradient")
+    data, _ = on_pyg.loaded_in_torch(Graph(2, [(0, 1)]), cell)
+    data.w.requires_grad_()
+    paths = torch.sparse.mm(matrix(data), matrix(data)).coalesce().values()
+    assert_close(torch.autograd.grad(paths.sum(), data.w)[0], [0], cell, "the gradient")
 
 
-def test_workaround(cell):
-    assert_close(cell.tensor([0, 0]).index_add(0, cell.ids([]), cell.tensor([])), [0, 0], cell)
+@given_graphs()
+def test_workaround(cell, graph):
+    check(lambda data: data.w.new_zeros(len(data.x)).index_add(0, data.edge_index[1], data.w), graph, cell)

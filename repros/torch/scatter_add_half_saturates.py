@@ -6,8 +6,8 @@ It accumulates in the dtype of its input, so 4096 ones add up to 2048 in float16
 
 import torch
 
-from gnnrepro import Bug, WrongValue
-from gnnrepro.harness import assert_close, given_graphs, on_pyg, only
+from gnnrepro import Bug, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="rusty1s/pytorch_scatter#269",
@@ -16,6 +16,7 @@ BUG = Bug(
         WrongValue(on={"torch": ">=1.0"}, cells=["cuda-fp16", "cuda-bf16"]),
     ],
     workaround="Accumulate in float32, and cast the result back.",
+    severity="medium",
     apis=["torch.Tensor.scatter_add"],
     affects=[
         "torch.Tensor.scatter_add",
@@ -31,10 +32,23 @@ BUG = Bug(
         "torch_geometric.utils.softmax",
         "torch_geometric.utils.spmm",
     ],
+    triggers=[
+        Trigger(
+            [
+                "torch.scatter_add",
+                "torch.Tensor.scatter_add",
+                "torch.Tensor.scatter_add_",
+                "torch_geometric.utils.scatter",
+            ],
+            data="hundreds of values go to one place",
+        )
+    ],
     fix="torch 2.1.0, on a CPU only",
     confirmed={"torch": "1.5.1 1.6.0 1.7.1 1.8.1 1.9.0 1.10.2 1.11.0 1.12.1 1.13.1 2.0.0 2.0.1"},
     clean={"torch": "2.1.2 2.2.1 2.3.1 2.4.1 2.5.1 2.6.0 2.7.1 2.9.1 2.10.0 2.12.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )
+
+HUB = Graph(4, [(2, 0), (3, 0)] * 2048, w=[1] * 4096)
 
 
 def sums(values, index, count):
@@ -52,9 +66,9 @@ def sums_of_parts(graph, cell, dtype):
 
 
 @BUG.xfail
-@only(full="The report sums a plain vector.")
 def test_reported(cell):
-    assert_close(sums(cell.tensor([1] * 4096), cell.ids([0] * 4096), 1), [4096], cell)
+    out = on_pyg.per_node_in_torch(lambda data: sums(data.w, data.edge_index[1], len(data.x)), HUB, cell)
+    assert_close(out[:1], [4096], cell)
 
 
 @BUG.xfail(when=lambda graph: any(graph.x[u][0] for u in graph.src))

@@ -6,7 +6,7 @@ in the shape of the index, which autograd rejects.
 
 import torch
 
-from gnnrepro import Bug, Raises, WrongValue
+from gnnrepro import Bug, Raises, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -22,7 +22,14 @@ BUG = Bug(
         Raises("RuntimeError", r"Size does not match at dimension 1", on={"torch": ">=1.5,<1.6"}),
     ],
     workaround="Expand the index to the shape of the source: index.view(-1, 1).expand_as(source).",
+    severity="medium",
     apis=["torch.Tensor.scatter_add_"],
+    triggers=[
+        Trigger(
+            ["torch.scatter_add", "torch.Tensor.scatter_add", "torch.Tensor.scatter_add_"],
+            data="the index has fewer columns than the source",
+        )
+    ],
     requires={"torch": ">=1.5"},  # An older torch reads past the end of the index.
     confirmed={"torch": "1.5.1 1.6.0 1.9.0 1.10.2 1.13.1 2.0.1 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.13.0 2.15.0 2.16.0"},
 )

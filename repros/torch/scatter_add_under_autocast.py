@@ -6,7 +6,7 @@ has since learnt to. The CPU's autocast has not, so what runs there is the same 
 
 import torch
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -16,7 +16,14 @@ BUG = Bug(
         Raises("RuntimeError", r"Expected self\.dtype to be equal to src", on={"torch": "<1.9"}, cells=["cuda-amp"]),
     ],
     workaround="Make the output in the dtype of the messages: messages.new_zeros(shape).",
+    severity="low",
     apis=["torch.Tensor.scatter_add"],
+    triggers=[
+        Trigger(
+            ["torch.scatter_add", "torch.Tensor.scatter_add", "torch.Tensor.scatter_add_"],
+            data="the source comes from a linear layer, and the output is float32",
+        )
+    ],
     emulated={"cpu-amp": "an analogue: the CPU's own autocast, in place of CUDA's"},
     confirmed={"torch": "1.10.2 1.12.1 1.13.1 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )

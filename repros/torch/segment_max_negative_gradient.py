@@ -6,7 +6,7 @@ above zero.
 
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -14,6 +14,7 @@ BUG = Bug(
     unreported=True,
     symptoms=[WrongValue(on={"torch": ">=1.12"})],
     workaround='Use scatter_reduce with "amax", starting from a tensor of -inf.',
+    severity="medium",
     apis=["torch.segment_reduce", "torch.Tensor.scatter_reduce(include_self)"],
     affects=[
         "torch.segment_reduce",
@@ -22,6 +23,19 @@ BUG = Bug(
         "torch_geometric.nn.MinAggregation",
         "torch_geometric.nn.MultiAggregation",
         "torch_geometric.utils.segment",
+    ],
+    triggers=[
+        Trigger("torch.segment_reduce", "reduce in ('max', 'min')", data="values tie for a maximum or minimum"),
+        Trigger(
+            "torch_geometric.utils.segment",
+            "reduce in ('max', 'min')",
+            data="values tie for a maximum or minimum, and torch-scatter is not installed",
+        ),
+        Trigger(
+            ["torch_geometric.nn.MaxAggregation", "torch_geometric.nn.MinAggregation"],
+            "call.ptr != None",
+            data="values tie for a maximum or minimum, and torch-scatter is not installed",
+        ),
     ],
     confirmed={"torch": "1.12.1 1.13.1 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.6.0 2.7.1 2.9.1 2.13.0 2.14.1 2.15.0 2.16.0"},
 )

@@ -6,14 +6,18 @@ aside and zeroed, so that the wrong value is the same on every run.
 
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="pytorch/pytorch#17950",
     symptoms=[WrongValue(on={"torch": "<1.1"}, cells=["cpu"])],
     workaround="Call .contiguous() on the values before building the tensor.",
+    severity="medium",
     apis=["torch.sparse_coo_tensor"],
+    triggers=[
+        Trigger("torch.sparse_coo_tensor", data="its values are expanded, and it is added to another sparse tensor")
+    ],
     fix="torch 1.1.0",
     confirmed={"torch": "1.0.0"},
     clean={"torch": "1.1.0 1.5.1 1.6.0 1.9.0 1.10.2 1.13.1 2.0.1 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},

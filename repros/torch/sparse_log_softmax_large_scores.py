@@ -8,14 +8,18 @@ import math
 
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="pytorch/pytorch#152293",
     symptoms=[WrongValue(on={"torch": ">=1.6,<2.10"}, cells=["cpu"])],
     workaround="Take the logarithm of torch.sparse.softmax.",
+    severity="medium",
     apis=["torch.sparse.log_softmax"],
+    triggers=[
+        Trigger("torch.sparse.log_softmax", data="a row's largest score is far from 0, as that of a masked row is")
+    ],
     fix="torch 2.10.0; pytorch/pytorch#161959",
     confirmed={"torch": "1.6.0 1.8.1 1.9.0 1.10.2 1.12.1 1.13.1 2.0.0 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.6.0 2.7.1 2.9.1"},
     clean={"torch": "2.10.0 2.12.1 2.13.0 2.14.1 2.15.0 2.16.0"},

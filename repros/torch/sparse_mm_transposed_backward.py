@@ -5,7 +5,7 @@ To keep that layout in the gradient, backward multiplies a dense matrix by a spa
 
 import torch
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
@@ -13,7 +13,9 @@ BUG = Bug(
     related=["pytorch/pytorch#12498"],
     symptoms=[Raises("RuntimeError", r"but got backend Sparse\w+ for argument #2 'mat2'", on={"torch": "<1.1"})],
     workaround="Call .contiguous() on the dense operand.",
+    severity="low",
     apis=["torch.sparse.mm"],
+    triggers=[Trigger("torch.sparse.mm", data="the dense operand is a transposed view, and requires grad")],
     fix="torch 1.1.0",
     confirmed={"torch": "1.0.0"},
     clean={"torch": "1.1.0 1.5.1 1.6.0 1.9.0 1.10.2 1.13.1 2.0.1 2.2.1 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},

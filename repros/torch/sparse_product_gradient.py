@@ -6,14 +6,16 @@ follows it. Here that memory is set aside and zeroed, so that the wrong value is
 
 import torch
 
-from gnnrepro import Bug, WrongValue
+from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="pytorch/pytorch#102493",
     symptoms=[WrongValue(on={"torch": ">=2.0,<2.1"}, cells=["cpu"], varies=True)],
     workaround="Make the second operand dense.",
+    severity="medium",
     apis=["torch.sparse.mm"],
+    triggers=[Trigger("torch.sparse.mm", data="both factors are sparse, and the loss sums the product's values")],
     fix="torch 2.1.0; pytorch/pytorch#106127",
     requires={"torch": ">=1.8"},  # An older torch has no product of two sparse matrices.
     confirmed={"torch": "2.0.0 2.0.1"},

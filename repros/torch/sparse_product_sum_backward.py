@@ -5,14 +5,18 @@ The gradient of `.sum()` is dense, and the product's backward passes it to a ker
 
 import torch
 
-from gnnrepro import Bug, Raises
+from gnnrepro import Bug, Raises, Trigger
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
 
 BUG = Bug(
     source="pytorch/pytorch#96769",
     symptoms=[Raises("RuntimeError", r"mat[12]_\.is_sparse\(\) ?INTERNAL ASSERT FAILED", on={"torch": ">=2.0"})],
     workaround="Sum the dense form of the product: out.to_dense().sum().",
+    severity="low",
     apis=["torch.sparse.mm"],
+    triggers=[
+        Trigger("torch.sparse.mm", data="both factors are sparse, and backward starts from .sum() of the product")
+    ],
     requires={"torch": ">=2.0"},  # An older torch has no `.sum()` of a sparse tensor.
     confirmed={"torch": "2.0.0 2.0.1 2.1.2 2.2.1 2.3.1 2.5.1 2.6.0 2.7.1 2.9.1 2.10.0 2.13.0 2.14.1 2.15.0 2.16.0"},
 )

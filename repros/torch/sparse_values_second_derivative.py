@@ -6,8 +6,8 @@ sparse matrices was before. Through a CSR matrix the second backward fails on th
 
 import torch
 
-from gnnrepro import Bug, Raises, WrongValue
-from gnnrepro.harness import assert_close, needs
+from gnnrepro import Bug, Raises, Trigger, WrongValue
+from gnnrepro.harness import Graph, assert_close, given_graphs, needs, on_pyg
 
 BUG = Bug(
     source="Found by this suite",
@@ -24,6 +24,7 @@ BUG = Bug(
         ),
     ],
     workaround="Multiply by index_select and index_add, or by a dense matrix.",
+    severity="medium",
     apis=["torch.sparse.mm"],
     affects=[
         "torch.sparse.mm",
@@ -35,40 +36,64 @@ BUG = Bug(
         "torch.sparse.sum",
         "torch_geometric.transforms.FeaturePropagation",
     ],
+    triggers=[
+        Trigger(
+            ["torch.sparse_coo_tensor", "torch.sparse_csr_tensor"],
+            data="its values require grad, and their gradient is differentiated again",
+        )
+    ],
     requires={"torch": ">=1.9"},  # Not tried on older releases.
-    only={"full": "It takes plain tensors.", "fp32": "The fault is the same in any precision."},
     confirmed={"torch": "1.9.0 1.10.2 1.13.1 2.0.1 2.1.2 2.3.1 2.5.1 2.7.1 2.9.1 2.15.0 2.16.0"},
 )
 
-
-def curvature(entry, cell):
-    """Of w^3 + entry^3 at w = 1, where the entry is w too: 6 + 6."""
-    w = cell.tensor([1], requires_grad=True)
-    (slope,) = torch.autograd.grad(w.pow(3).sum() + entry(w).pow(3).sum(), w, create_graph=True)
-    return torch.autograd.grad(slope.sum(), w)[0]
+REPORTED = Graph(2, [(0, 1)], w=[1])
 
 
-def matrix(w):
-    return torch.sparse_coo_tensor([[0], [0]], w, (1, 1), device=w.device).coalesce()
+def matrix(data):
+    return torch.sparse_coo_tensor(data.edge_index, data.w, [len(data.x)] * 2).coalesce()
+
+
+def check(entries, graph, cell):
+    """The curvature of w^3 + entry^3, where each entry is an edge's w too: 6w + 6w."""
+    data, graph = on_pyg.loaded_in_torch(graph, cell)
+    w = data.w.requires_grad_()
+    (slope,) = torch.autograd.grad(w.pow(3).sum() + entries(data).pow(3).sum(), w, create_graph=True)
+    assert_close(torch.autograd.grad(slope.sum(), w)[0], [12 * weight for weight in graph.w], cell)
+
+
+def has_only_single_edges(graph):
+    return 0 < len(graph.edges) == len(set(graph.edges))
 
 
 @BUG.xfail
 @needs("torch.sparse.check_sparse_tensor_invariants")  # A torch without it refuses this derivative.
 def test_reported(cell):
-    assert_close(curvature(lambda w: matrix(w).values(), cell), [12], cell)
+    check(lambda data: matrix(data).values(), REPORTED, cell)
+
+
+@BUG.xfail(when=lambda graph: any(graph.w))
+@needs("torch.sparse.check_sparse_tensor_invariants")
+@given_graphs(where=has_only_single_edges)
+def test_any_graph(cell, graph):
+    check(lambda data: matrix(data).values(), graph, cell)
 
 
 @BUG.xfail("product")
 def test_product(cell):
-    one = matrix(cell.tensor([1]))
-    assert_close(curvature(lambda w: torch.sparse.mm(matrix(w), one).coalesce().values(), cell), [12], cell)
+    identity = cell.tensor([[1, 0], [0, 1]]).to_sparse()
+    check(lambda data: torch.sparse.mm(matrix(data), identity).coalesce().values(), REPORTED, cell)
 
 
 @BUG.xfail("csr")
 @needs("torch.sparse.check_sparse_tensor_invariants")
 def test_csr(cell):
-    assert_close(curvature(lambda w: torch.sparse.mm(matrix(w).to_sparse_csr(), w[None] ** 0), cell), [12], cell)
+    check(lambda data: torch.sparse.mm(matrix(data).to_sparse_csr(), data.w.expand(2, 1) ** 0), REPORTED, cell)
 
 
-def test_workaround(cell):
-    assert_close(curvature(lambda w: w.new_zeros(1).index_add(0, cell.ids([0]), w), cell), [12], cell)
+@given_graphs(REPORTED, where=has_only_single_edges)
+def test_workaround(cell, graph):
+    def dense(data):
+        count, (source, destination) = len(data.x), data.edge_index
+        return data.w.new_zeros(count * count).index_add(0, source * count + destination, data.w)
+
+    check(dense, graph, cell)
