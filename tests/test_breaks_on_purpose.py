@@ -1,5 +1,7 @@
 """Where code meets a break made on purpose, and where code that looks alike does not."""
 
+import json
+
 import pytest
 
 from gnnrepro.model.catalogue import read_reports
@@ -50,8 +52,12 @@ def test_a_trigger_tells_old_code_from_its_like(tmp_path, report, code, confiden
     assert min(("certain" if each.is_certain else "possible" for each in met), default=None) == confidence
 
 
-def test_scan_leaves_out_a_changed_default(tmp_path, capsys):
-    (tmp_path / "model.py").write_text(IMPORTS + "nn.PointTransformerConv(4, 4)\nT.ToUndirected()(data)")
-    main(["scan", str(tmp_path), "--stack", "default", "--all"])
-    printed = capsys.readouterr().out
-    assert "transforms_not_in_place" in printed and "point_transformer_sums" not in printed
+def test_scan_keeps_a_changed_default_out_of_its_selection(tmp_path):
+    (tmp_path / "model.py").write_text(IMPORTS + "nn.PointTransformerConv(4, 4)")
+
+    def confidence(*flags):
+        main(["scan", str(tmp_path), "--stack", "default", "--json", str(tmp_path / "scan.json"), *flags])
+        findings = json.loads((tmp_path / "scan.json").read_text())["findings"]
+        return {each["report"]: each["confidence"] for each in findings}.get("point_transformer_sums")
+
+    assert (confidence(), confidence("--all")) == (None, "possible")

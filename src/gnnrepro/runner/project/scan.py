@@ -118,8 +118,11 @@ def _sightings(
         is_certain = meeting.is_certain and bool(usual and in_range) and not bug.unconfirmed
         is_near = uses_half or any(cell.precision == "fp32" for cell in anywhere)
         is_notable = is_certain or bug.stated_or_usual_severity == "high" or (meeting.in_sight and is_near)
+        if meeting.trigger.on_upgrade:  # One set of versions does not say which release the code was written for.
+            is_certain = is_notable = False
         setting = "" if usual else _setting(anywhere, module)
         parts = [meeting.trigger.when, meeting.trigger.data, setting]
+        parts += ["the code was written for an earlier release"] * meeting.trigger.on_upgrade
         parts += [f"it is used with {' or '.join(_last_names(meeting.trigger.beside))}"] * bool(meeting.trigger.beside)
         parts += [f"the object is a {meeting.use.path.split('.')[-2]}"] if meeting.use.is_guessed else []
         parts += [] if in_range else [f"it runs on {versions.affected(list(cells))}"]
