@@ -70,6 +70,7 @@ def loaded(graph: Any, cell: Cell) -> tuple[Any, Any]:
     """
     if not cell.sampled:
         return whole(graph, cell), graph
+    x, w = features(None, graph.x, cell), features(None, graph.w, cell)
     if isinstance(graph, Graph):
         (batch,) = _sampled(graph, None, graph.num_nodes)
         seen = LoadedGraphs.note(graph, batch.node, batch.edge, batch.edge_index.t().tolist())
@@ -78,7 +79,6 @@ def loaded(graph: Any, cell: Cell) -> tuple[Any, Any]:
         (batch,) = _sampled(graph, kind, count, hops=2)
         nodes, edges = {key: batch[key].node for key in graph.x}, {key: batch[key].edge for key in graph.w}
         seen = LoadedGraphs.note(graph, nodes, edges, {key: batch[key].edge_index.t().tolist() for key in edges})
-    x, w = features(None, graph.x, cell), features(None, graph.w, cell)
     return _with_features(batch, graph, x, w).to(cell.device), seen
 
 
