@@ -64,7 +64,7 @@ def of_divergences(group: Sequence[Divergence], causes: Sequence[Cause]) -> Scri
         **finding.details,
     }
     finding.fields |= {"submodule": first.path.partition(".")[2], "model": first.path.partition(".")[0]}
-    finding.fields["differs"] = first.what
+    finding.fields |= {"differs": first.what, **({"made_by": first.maker.partition(".")[2]} if first.maker else {})}
     own_places = places_of([call.place for each in group for call in each.calls[:1]])
     finding.places = list(dict.fromkeys([*(finding.places if first.what == INPUT else ()), *own_places]))
     if verified := [each.moved for each in group if each.moved and each.is_verified]:

@@ -1,0 +1,25 @@
+"""Numbers that are the same on every stack, as a download is."""
+
+from random import Random
+
+import torch
+
+_random = Random(0)
+
+
+def ids(count, below):
+    return torch.tensor([_random.randrange(below) for _ in range(count)])
+
+
+def features(rows, width=12):
+    return torch.tensor([[_random.random() for _ in range(width)] for _ in range(rows)])
+
+
+def undirected(nodes, edges):
+    pairs = {(u, v) for u, v in zip(ids(edges, nodes).tolist(), ids(edges, nodes).tolist()) if u != v}
+    return torch.tensor(sorted(pairs | {(v, u) for u, v in pairs})).t().contiguous()
+
+
+def masks(nodes):
+    part = torch.arange(nodes) % 4
+    return {"train_mask": part < 2, "val_mask": part == 2, "test_mask": part == 3}
