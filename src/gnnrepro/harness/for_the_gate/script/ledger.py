@@ -49,7 +49,7 @@ class Ledger:
     def close(self) -> None:
         if not self.job.replays:
             with open(self.index, "w", encoding="utf-8") as file:
-                json.dump(self.entries, file)
+                file.write(json.dumps(self.entries))
 
     def has(self, call: str, kind: str, field: str = "") -> bool:
         return f"{call}|{kind}|{field}" in self.entries

@@ -78,11 +78,11 @@ class _Run:
             self.uses.stop()
             if os.getpid() == self.process:
                 self.log.failure = failure
-                self.chance.finish()
                 if self.session:
                     self.session.finish()
+                self.chance.finish()
                 with open(self.job.log, "w", encoding="utf-8") as file:
-                    json.dump(vars(self.log), file)
+                    file.write(json.dumps(vars(self.log)))
         except BaseException:
             traceback.print_exc()
             _exit(1)
@@ -111,7 +111,8 @@ class _Run:
 
     def _importing(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
         """A library is taken in hand as soon as the script has imported it, and no sooner."""
-        if level or name in sys.modules or self.places.is_users_module(name):
+        is_loaded = name in sys.modules and all(each in getattr(sys.modules[name], "__dict__", ()) for each in fromlist or ())
+        if level or is_loaded or self.places.is_users_module(name):
             module = _import(name, globals, locals, fromlist, level)
         else:
             builtins.__import__ = _import

@@ -58,6 +58,7 @@ class Session:
             torch.compile = self._uncompiled
 
     def finish(self) -> None:
+        self.process = 0  # The hooks now let everything pass.
         if self.steps and not self.log.steps:
             self.log.note("Training: the script made no optimiser step before it ended or was stopped")
         self.log.moved = list(self.examiner.weights.moved.values())

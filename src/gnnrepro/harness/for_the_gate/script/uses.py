@@ -26,7 +26,7 @@ _ON_GRAPHS = (
     "pyg_lib",
 )
 # Watching slows plain Python severalfold, so a long loop is watched only at its start.
-_EVENTS_AT_A_STRETCH = 1_000_000
+_CALLS_AT_A_STRETCH = 300_000
 _TORCH_DRAWS = {
     **dict.fromkeys(["rand", "rand_like", "uniform_"], "rand"),
     **dict.fromkeys(["randn", "randn_like", "normal", "normal_"], "randn"),
@@ -45,19 +45,21 @@ _DRAWS = re.compile(
 
 
 class _Function(NamedTuple):
+    code: CodeType  # Held, so that no other takes its id.
     library: str  # Empty for any other code.
     draws: bool
+    is_users: bool
 
 
 class Uses:
     def __init__(self, places: Places, chance: Chance, log: Log) -> None:
         self.places, self.chance, self.log = places, chance, log
-        self.functions: dict[CodeType, _Function] = {}
+        self.functions: dict[int, _Function] = {}  # By id, since code is slow to hash.
         self.seen: set[object] = set()
         self.left = 0
 
     def watch(self) -> None:
-        self.left = sys.maxsize if self.chance.takes_other_seeds else _EVENTS_AT_A_STRETCH
+        self.left = sys.maxsize if self.chance.takes_other_seeds else _CALLS_AT_A_STRETCH
         sys.setprofile(self._heard)
 
     def stop(self) -> None:
@@ -66,11 +68,13 @@ class Uses:
     @contextmanager
     def paused(self) -> Iterator[None]:
         before = sys.getprofile()
-        sys.setprofile(None)
+        if before:
+            sys.setprofile(None)
         try:
             yield
         finally:
-            sys.setprofile(before)
+            if before:
+                sys.setprofile(before)
 
     def note_layer(self, layer: Any, caller: FrameType, arguments: Mapping[str, Any]) -> None:
         """The profiler sees only torch's own code between the user's line and `forward`."""
@@ -84,11 +88,8 @@ class Uses:
         self.log.uses.append(Use(name, self.places.of(caller), arguments, _discards(caller), classes, is_in_a_model))
 
     def _heard(self, frame: FrameType, event: str, function: Any) -> None:
-        self.left -= 1
-        if self.left < 0:
-            self.stop()
-        elif event == "call":
-            known = self.functions.get(frame.f_code) or self._meet(frame)
+        if event == "call":
+            known = self.functions.get(id(frame.f_code)) or self._meet(frame)
             if known.draws:
                 self.chance.draws(known.library)
             if known.library:
@@ -101,8 +102,13 @@ class Uses:
                 self.chance.seeded(function.__self__)
             elif name == "start_new_thread":
                 self.chance.draws(UNSEEN)
-            if self.places.name_of(frame.f_code.co_filename) and self._is_new(name, frame):
+            known = self.functions.get(id(frame.f_code)) or self._meet(frame)
+            if known.is_users and self._is_new(name, frame):
                 self._note_compiled(frame, function)
+        else:
+            self.left -= 1
+            if self.left < 0:
+                self.stop()
 
     def _meet(self, frame: FrameType) -> _Function:
         code = frame.f_code
@@ -111,12 +117,11 @@ class Uses:
         on_graphs = package in _ON_GRAPHS
         # A dataset's `shuffle` is a bare `randperm` in every release.
         draws = on_graphs and code.co_name != "shuffle" and any(map(_DRAWS.fullmatch, code.co_names))
-        self.functions[code] = _Function(
-            package if draws or (is_named and (on_graphs or package == "torch")) else "", draws
-        )
+        library = package if draws or (is_named and (on_graphs or package == "torch")) else ""
+        self.functions[id(code)] = _Function(code, library, draws, bool(self.places.name_of(code.co_filename)))
         if on_graphs and is_named:
             self.log.reached.append(_name_of(frame))
-        return self.functions[code]
+        return self.functions[id(code)]
 
     def _note_call(self, frame: FrameType, library: str) -> None:
         code, caller = frame.f_code, frame.f_back
@@ -129,7 +134,7 @@ class Uses:
             if self.places.name_of(caller.f_code.co_filename):
                 break
             caller = caller.f_back
-        if caller and self.places.name_of(caller.f_code.co_filename) and self._is_new(code, caller):
+        if caller and self.places.name_of(caller.f_code.co_filename) and self._is_new(id(code), caller):
             name, made = _name_of(frame), _self_of(frame)
             owner = "" if made is None else full_name(type(made))
             if code.co_name in ("__init__", "__call__") and owner.partition(".")[0] == library:
@@ -150,7 +155,7 @@ class Uses:
             self._note(f"{home}.{name}", frame, {})
 
     def _is_new(self, callee: object, caller: FrameType) -> bool:
-        key, count = (callee, caller.f_code, caller.f_lasti), len(self.seen)
+        key, count = (callee, caller.f_code.co_filename, caller.f_lineno, caller.f_lasti), len(self.seen)
         self.seen.add(key)
         return len(self.seen) > count
 
