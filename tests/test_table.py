@@ -84,6 +84,7 @@ def test_the_gate_loads_the_baselines_weights_and_compares_its_numbers(checkout,
     (finding,) = checkout.gate("old.json", table.stack("renamed", "factor", "gain")).verdict["blocking"]
     assert finding["tests"] == [f"saved:{TEST}"]
     assert "do not load (unexpected: factor; missing: gain)" in finding["summary"]
+    assert finding["mapping"] == {"renamed": {"gain": "factor"}, "dropped": []}
 
     (finding,) = checkout.gate("old.json", table.stack("other", "(2 if", "(2.01 if")).verdict["blocking"]
     assert "other numbers (directed, twice=True)" in finding["summary"]

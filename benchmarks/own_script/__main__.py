@@ -88,7 +88,7 @@ def planted(args: argparse.Namespace, folder: Path) -> None:
 
 
 def _how_named(fields: dict, within: list[str]) -> str:
-    """`within` has the innermost modules in which the faulty line ran. A line that none ran can only change an input."""
+    """`within` has the innermost modules in which the faulty line ran. One that none ran changes an input."""
     if "submodule" not in fields:
         return "as a crash"
     named = fields.get("made_by", fields["submodule"])
@@ -111,9 +111,8 @@ def speed(args: argparse.Namespace, folder: Path) -> None:
                 found = part.compare(script_of(name, folder), baseline, candidate)
             wall, cpu = time.perf_counter() - started, _cpu_seconds() - cpu
             word = "block" if found.findings else "pass"
-            print(
-                f"{name}, {word}, {label}: {cpu / own.cpu:.1f}x its {own.cpu:.1f} CPU-seconds, {wall / own.wall:.1f}x its wall time"
-            )
+            ratios = f"{cpu / own.cpu:.1f}x its {own.cpu:.1f} CPU-seconds, {wall / own.wall:.1f}x its wall time"
+            print(f"{name}, {word}, {label}: {ratios}")
 
 
 def _cpu_seconds() -> float:

@@ -120,7 +120,8 @@ def _moved(before, after, least=0.0):
     if [each.shape for each in before] != [each.shape for each in after]:
         return True
     gaps = [
-        (numpy.nan_to_num(abs(a - b), nan=1e9).max(initial=0), abs(a).max(initial=0)) for a, b in zip(before, after)
+        (numpy.nan_to_num(abs(a - b), nan=1e9).max(initial=0), abs(a).max(initial=0))
+        for a, b in zip(before, after, strict=True)
     ]
     return any(gap > max(1e-3 * size, least) for gap, size in gaps)
 

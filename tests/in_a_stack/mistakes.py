@@ -135,3 +135,28 @@ def test_only_the_bare_lstms_own_error_is_a_refusal():
         torch.nn.LSTM(3, 4).bfloat16()(torch.ones(2, 5, 3).bfloat16())
     except RuntimeError as error:  # On a CPU without AVX-512.
         assert "LSTM" in probes.refusal_in(str(error), CELLS["cpu-bf16-full"])
+
+
+def test_every_failing_check_is_reported():
+    with pytest.raises(AssertionError, match="checks failed") as failure:
+        check(lambda layer, g: g.x.cumsum(0) @ layer.weight.t() + layer.bias.detach())
+    assert all(f"{name} failed in" in str(failure.value) for name in ("gradient", "relabel", "batch"))
+
+
+def test_a_librarys_bug_is_named_and_a_mistake_beside_it_is_not():
+    from torch_geometric.nn import GCNConv
+
+    def improved(p, g):
+        a = dense.adjacency(g) + 2 * torch.eye(g.num_nodes)
+        return a / (a.sum(1, keepdim=True) * a.sum(1)).sqrt() @ g.x @ p["lin.weight"].t() + p["bias"]
+
+    def failure_of(call, **fields):
+        with pytest.raises(AssertionError) as failure:
+            make, simple = lambda: GCNConv(WIDTH, 2, improved=True), lambda case: case.is_simple
+            check_layer(make, call, examples=0, where=simple, **fields)
+        return str(failure.value)
+
+    named = failure_of(lambda conv, g: conv(g.x, g.edge_index), reference=improved)
+    assert named.count("Recorded report") == 1 and "gcn_improved_ignored" in named
+    assert "Recorded report" not in failure_of(lambda conv, g: conv(g.x - g.x.mean(0), g.edge_index))
+    assert "Recorded report" not in failure_of(lambda conv, g: conv(g.x, g.edge_index, g.w), reference=improved)

@@ -8,7 +8,7 @@ _random = Random(0)
 
 
 def ids(count, below):
-    return torch.tensor([_random.randrange(below) for _ in range(count)])
+    return torch.tensor([int(below * _random.random()) for _ in range(count)])
 
 
 def features(rows, width=12):
@@ -16,7 +16,7 @@ def features(rows, width=12):
 
 
 def undirected(nodes, edges):
-    pairs = {(u, v) for u, v in zip(ids(edges, nodes).tolist(), ids(edges, nodes).tolist()) if u != v}
+    pairs = {(u, v) for u, v in ids(2 * edges, nodes).view(-1, 2).tolist() if u != v}
     return torch.tensor(sorted(pairs | {(v, u) for u, v in pairs})).t().contiguous()
 
 

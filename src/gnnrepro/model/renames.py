@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import json
+import re
+from contextlib import suppress
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import islice, product
 from typing import Mapping, NamedTuple
 
 _GUESSES, _CONSIDERED = 6, 2000
+_VERIFIED = "they load, and give the same numbers, once renamed: "
 
 
 class Renaming(NamedTuple):
@@ -16,6 +21,16 @@ class Renaming(NamedTuple):
     def __str__(self) -> str:
         moves = [f"{old} -> {new}" for new, old in self.renamed.items()]
         return ", ".join([*moves, *(f"drop {old}" for old in self.dropped)])
+
+    def as_line(self) -> str:
+        """For a test's message, which is all that reaches the gate from a stack."""
+        return _VERIFIED + json.dumps(self)
+
+    @staticmethod
+    def in_message(message: str) -> Renaming | None:
+        with suppress(ValueError, TypeError):
+            return Renaming(*json.loads(message.partition(_VERIFIED)[2].partition("\n")[0]))
+        return None
 
 
 def why_not_loaded(old: Mapping[str, object], new: Mapping[str, object]) -> str:
@@ -47,5 +62,7 @@ def guesses(old: Mapping[str, object], new: Mapping[str, object]) -> list[Renami
     ]
 
 
+@lru_cache(maxsize=None)
 def _likeness(old: str, new: str) -> float:
-    return (old.split(".")[-1] == new.split(".")[-1]) + SequenceMatcher(None, old, new).ratio()
+    letters = [re.sub(r"[\W_]", "", name) for name in (old, new)]
+    return (old.split(".")[-1] == new.split(".")[-1]) + SequenceMatcher(None, letters[0], letters[1], False).ratio()

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from gnnrepro.model.renames import why_not_loaded
+
 # Stacks compute these in float64, but the libraries round some terms, such as degrees, to float32.
 _TOLERANCE = 2e-5
 
@@ -32,13 +34,7 @@ class Snapshot(NamedTuple):
 
 def weights_differ(saved: Snapshot, now: Snapshot) -> str:
     """Why the saved weights would not load, or nothing."""
-    old, new = saved.layout(), now.layout()
-    causes = {
-        "unexpected": [name for name in old if name not in new],
-        "missing": [name for name in new if name not in old],
-        "of another shape": [name for name in old if old[name] != new.get(name, old[name])],
-    }
-    return "; ".join(f"{cause}: {', '.join(names)}" for cause, names in causes.items() if names)
+    return why_not_loaded(saved.layout(), now.layout())
 
 
 def numbers_differ(saved: Snapshot, now: Snapshot) -> str:

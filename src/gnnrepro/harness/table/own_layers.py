@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any, Callable, Iterator, Sequence
+from typing import Any, Callable, Iterator, NamedTuple, Sequence
 
 import torch
 
@@ -15,6 +15,16 @@ from gnnrepro.harness.table import inputs
 from gnnrepro.harness.table.entry import Entry
 from gnnrepro.harness.table.trial import Trial
 from gnnrepro.model.cells import cell_matches, cells_within, check_settings
+
+
+class _Failed(NamedTuple):
+    error: Exception
+    cell: Cell
+    case: Case
+
+
+class _NewFailure(Exception):
+    pass
 
 
 def check_layer(
@@ -34,15 +44,23 @@ def check_layer(
     chosen = [name for name in possible if cell_matches(name, cells)]
     if not chosen:
         raise NotRun(f"none of the cells {', '.join(cells)} can run: cuda needs a GPU, and sampled needs local=True")
-    for name in chosen:
-        reason = probes.why_unsupported(name, (entry.library,), entry.library)
-        cases = inputs.pinned(entry, Cell(name))
-        if reason or not cases:
-            raise NotRun(f"{name}: {reason or '`where` takes none of the pinned cases'}")
-        for item in cases:
-            _check(entry, Cell(name), item.case)
-    if examples and "cpu-fp32-full" in chosen:
-        _search(entry, examples)
+    failures: dict[str, _Failed] = {}  # The first of each check.
+    try:
+        for name in chosen:
+            reason = probes.why_unsupported(name, (entry.library,), entry.library)
+            cases = inputs.pinned(entry, Cell(name))
+            if reason or not cases:
+                raise NotRun(f"{name}: {reason or '`where` takes none of the pinned cases'}")
+            for item in cases:
+                _try(entry, Cell(name), item.case, failures)
+        while examples and "cpu-fp32-full" in chosen and _search(entry, examples, failures):
+            pass
+    except NotRun:
+        if not failures:
+            raise
+    if failures:
+        errors = (each.error for each in failures.values() if not isinstance(each.error, AssertionError))
+        raise AssertionError(_message(entry, failures)) from next(errors, None)
 
 
 def _uses_dgl(entry: Entry) -> bool:
@@ -53,37 +71,65 @@ def _uses_dgl(entry: Entry) -> bool:
     return "dgl" in names or any(cls.__module__.startswith("dgl.") for cls in classes)
 
 
-def _check(entry: Entry, cell: Cell, case: Case) -> None:
-    __tracebackhide__ = True
+def _try(entry: Entry, cell: Cell, case: Case, failures: dict[str, _Failed]) -> None:
+    """Adds to `failures` the checks that fail here for the first time."""
 
     @contextmanager
-    def explained(check: str) -> Iterator[None]:
-        __tracebackhide__ = True
+    def noted(check: str) -> Iterator[None]:
         try:
             yield
         except NotRun:
             raise
         except Exception as error:
-            hint = f'If that is by design, pass exempt={{"{check}": "why"}}, or narrow the inputs with `where`.'
-            message = f"{check} failed in {cell.name}: {error}\nInput: {replace(case, check='')!r}\n{hint}"
-            raise AssertionError(message) from (None if isinstance(error, AssertionError) else error)
+            failures.setdefault(check, _Failed(error, cell, replace(case, check="")))
 
     trial = Trial(entry, cell, case)
-    trial.run(explained)
+    trial.run(noted)
     for check in {"precision", "sampled"} & set(trial.not_run):  # The cell was asked for.
         raise trial.not_run[check]
 
 
-def _search(entry: Entry, examples: int) -> None:
-    __tracebackhide__ = True
+def _search(entry: Entry, examples: int, failures: dict[str, _Failed]) -> bool:
+    """Whether one more check fails, on a generated case."""
     import hypothesis
 
-    @hypothesis.settings(max_examples=examples, deadline=None, suppress_health_check=list(hypothesis.HealthCheck))
+    smallest: dict[str, _Failed] = {}
+
+    @hypothesis.settings(
+        max_examples=examples,
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
     @hypothesis.given(inputs.generated(entry, entry.variants, sampled=False))
     def search(case: Case) -> None:
+        found = dict(failures)
         try:
-            _check(entry, Cell("cpu-fp32-full"), case)
+            _try(entry, Cell("cpu-fp32-full"), case, found)
         except NotRun:
             hypothesis.reject()
+        if len(found) > len(failures):
+            smallest.clear()
+            smallest.update(found)
+            raise _NewFailure
 
-    search()
+    with suppress(_NewFailure, hypothesis.errors.Flaky):
+        search()
+    failures.update(smallest)
+    return bool(smallest)
+
+
+def _message(entry: Entry, failures: dict[str, _Failed]) -> str:
+    from gnnrepro.harness.table.library_faults import reports_behind
+
+    lines = []
+    for check, (error, cell, case) in failures.items():
+        lines += [f"{check} failed in {cell.name}: {error}", f"Input: {case!r}"]
+        for module in reports_behind(error, entry, cell, case, check):
+            assert module.bug
+            lines.append(f"Recorded report: {module.labelled()}: {module.title} {module.bug.workaround}")
+        lines.append("")
+    if len(failures) > 1:
+        lines.append(f"{len(failures)} checks failed: {', '.join(failures)}.")
+    hint = f'exempt={{"{next(iter(failures))}": "why"}}'
+    return "\n".join([*lines, f"If that is by design, pass {hint}, or narrow the inputs with `where`."])

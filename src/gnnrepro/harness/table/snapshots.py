@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from gnnrepro.harness.table.entry import Entry
 from gnnrepro.harness.table.evaluation import Evaluation, Model
 from gnnrepro.harness.table.numbers import numbers
 from gnnrepro.harness.table.trial import Trial
+from gnnrepro.model.renames import Renaming, guesses
 from gnnrepro.model.snapshots import Snapshot, numbers_differ
 
 
@@ -31,12 +33,35 @@ def check_saved(entry: Entry, cell: Cell, saved: Snapshot) -> None:
     cases = {item.name: item.case for item in inputs.pinned(entry, cell)}
     if saved.case not in cases:
         raise ValueError(f"this entry has no pinned case `{saved.case}`")
-    model, evaluation = Trial(entry, cell, cases[saved.case]).widest(cell.device, partial(Model, layout=saved.weights))
+    trial = Trial(entry, cell, cases[saved.case])
+    try:
+        found = _other_numbers(trial, saved, saved.weights)
+    except RuntimeError as error:
+        renaming = _verified_renaming(trial, saved) if "state_dict" in str(error) else None
+        if renaming:
+            raise RuntimeError(f"{renaming.as_line()}\n{error}") from None
+        raise
     Comparisons.made += 1
-    with_gradient = len(saved.sums()) > len(saved.shapes.split())
-    found = numbers_differ(saved, snapshot(saved.case, model, evaluation, with_gradient))
     if found:
         raise WrongValueError(f"from the saved weights, on the case `{saved.case}`: {found}")
+
+
+def _other_numbers(trial: Trial, saved: Snapshot, layout: str) -> str:
+    model, evaluation = trial.widest(trial.cell.device, partial(Model, layout=layout))
+    with_gradient = len(saved.sums()) > len(saved.shapes.split())
+    return numbers_differ(saved, snapshot(saved.case, model, evaluation, with_gradient))
+
+
+def _verified_renaming(trial: Trial, saved: Snapshot) -> Renaming | None:
+    """The first under which the saved weights load, and give the saved numbers."""
+    now = saved._replace(weights=trial.widest(trial.cell.device)[0].layout)
+    words = dict(zip(saved.layout(), saved.weights.split()))
+    for renaming in guesses(saved.layout(), now.layout()) if saved.numbers else ():
+        layout = [f"{name}<{words[renaming.renamed.get(name, name)]}" for name in now.layout()]
+        with suppress(RuntimeError):
+            if not _other_numbers(trial, saved, " ".join(layout)):
+                return renaming
+    return None
 
 
 def _sums(tensor: Any) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from gnnrepro.model import results
+from gnnrepro.model.renames import Renaming
 from gnnrepro.model.results import Result
 from gnnrepro.runner.gate.changes import Change, Effect
 from gnnrepro.runner.gate.findings import Finding, group
@@ -22,14 +23,14 @@ class Settled:
 def settle(changes: list[Change], on_baseline: Replay | None, on_candidate: Replay | None) -> Settled:
     """A side with no `Replay` is a results file: its outcome stands, and the finding is not called repeated."""
     current = {change.after.id: change for change in changes}
-    confirmed: set[str] = set()
+    confirmed: dict[str, Result] = {}  # As the candidate gave each the second time.
     flaky: list[Change] = []
     # One test that repeats proves its finding, so the rest run again only where the first few prove nothing.
     for most in (_TESTS_PER_FINDING, None):
         doubtful = [
             change
             for finding in group(current.values())
-            if _needs_repeating(finding) and not confirmed & set(finding.tests)
+            if _needs_repeating(finding) and not confirmed.keys() & finding.tests
             for change in finding.changes[: 1 if finding.example.is_broken_import and most else most]
         ]
         if not doubtful:
@@ -40,7 +41,7 @@ def settle(changes: list[Change], on_baseline: Replay | None, on_candidate: Repl
             test_id = change.after.id
             again = Change(before.get(test_id, change.before), after.get(test_id, change.after))
             if again.effect.blocks if change.effect.blocks else again.effect is change.effect:
-                confirmed.add(test_id)
+                confirmed[test_id] = again.after
             elif _only_the_input_differed(change, again):
                 current[test_id] = again
             else:
@@ -49,7 +50,10 @@ def settle(changes: list[Change], on_baseline: Replay | None, on_candidate: Repl
 
     findings = group(current.values())
     for finding in findings:
-        finding.repeated = bool(on_baseline and on_candidate and confirmed & set(finding.tests))
+        finding.repeated = bool(on_baseline and on_candidate and confirmed.keys() & finding.tests)
+        loaded = confirmed.get(finding.example.id) if finding.example.parts.is_saved else None
+        if loaded and (renaming := Renaming.in_message(loaded.message)):
+            finding.add_mapping(renaming)
     return Settled(findings, group(flaky))
 
 

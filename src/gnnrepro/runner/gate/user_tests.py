@@ -15,7 +15,7 @@ from gnnrepro.model.files import write_json
 from gnnrepro.model.ids import USER_TESTS, parse_id
 from gnnrepro.model.outcomes import unexplained
 from gnnrepro.model.results import Failure, Result
-from gnnrepro.model.suite import PACKAGE
+from gnnrepro.model.suite import PACKAGE, ROOT, TEST_FOLDERS
 from gnnrepro.runner.processes import call, last_words
 from gnnrepro.runner.stacks.stack import Stack
 from gnnrepro.runner.suite_runs import stack_environment
@@ -83,6 +83,8 @@ def _run_once(
         shutil.copy(PACKAGE / "harness" / "for_the_gate" / "user_tests_plugin.py", scratch / f"{_PLUGIN}.py")
         # For `check_layer`, which the stack need not have installed.
         shutil.copytree(PACKAGE, scratch / "gnnrepro", ignore=shutil.ignore_patterns("runner", "suite", "__pycache__"))
+        for part in TEST_FOLDERS:  # In which it looks for the report behind a failure.
+            shutil.copytree(ROOT / part, scratch / "gnnrepro" / "suite" / part)
         env = stack_environment(stack) | {"PYTHONPATH": name, "GNNREPRO_PLAN": str(plan)}
         command: list[str | Path] = [stack.python, "-m", "pytest", tests, "-p", _PLUGIN, "--maxfail=0"]
         command += ["--continue-on-collection-errors", "-o", f"cache_dir={scratch / 'cache'}"]

@@ -108,6 +108,8 @@ def _meetings(
             continue
         for sighting in (each for each in sightings if apis & each.names):
             truth = holds(trigger.when, sighting.facts)
-            if truth is not False:
+            # A script calls many functions, so one of them is blamed only on some evidence.
+            is_shown = (truth and (trigger.when or not trigger.data)) or module.bug.on_purpose or sighting.is_blamed
+            if truth is not False and is_shown:
                 condition = " and ".join(filter(None, ["" if truth else f"`{trigger.when}`", trigger.data]))
                 yield Cause(module, had, condition, places_of([sighting.place]))

@@ -164,8 +164,9 @@ class _Judge:
         return False
 
     def _of_weights(self, moved: Moved) -> Divergence:
-        keys = [key for key, call in self.calls.items() if call.path == moved.path]
-        keys = keys or [key for key, call in self.calls.items() if is_within(call.path, moved.path)]
+        # A container's output is made of the baseline's, so the layers in it count too.
+        keys = [key for key, call in self.calls.items() if is_within(call.path, moved.path)]
+        keys = [key for key in keys if self.calls[key].path == moved.path or not self.calls[key].is_inner] or keys
         compared = [key for key in keys if kinds.OUTPUT in self.log.compared.get(key, ())]
         outputs = [each for key in compared for each in self._differs(key, kinds.OUTPUT)]
         outputs = [

@@ -133,7 +133,8 @@ def _class_of(found: Divergence) -> str:
 def _message(found: Divergence) -> str:
     name = f"{found.path.partition('.')[2]} ({_class_of(found)})" if "." in found.path else found.path
     if found.moved:
-        refusal = f"the saved weights of {name} do not load ({found.moved.cause})"
+        keys = "; ".join(_listed(part.split(", "), ", ") for part in found.moved.cause.split("; "))
+        refusal = f"the saved weights of {name} do not load ({keys})"
         if found.is_verified:
             return f"{refusal}. Renamed, they load and give the same numbers"
         was_tried = found.moved.loads and found.differences

@@ -22,6 +22,7 @@ class Sighting:
     is_discarded: bool = False
     is_layer: bool = False
     is_in_a_model: bool = False
+    is_blamed: bool = False  # The difference was seen to begin in this very call.
 
     def facts(self, text: str) -> Values:
         question, _, argument = text.removesuffix(")").partition("(")
@@ -42,8 +43,14 @@ class Sighting:
 
 def of_calls(calls: Sequence[Call]) -> list[Sighting]:
     return [
-        Sighting(frozenset(map(canonical, call.classes)), call.place, call.built_with or None, call.called_with or None)
-        for call in calls
+        Sighting(
+            frozenset(map(canonical, each.classes)),
+            each.place,
+            each.built_with or None,
+            each.called_with or None,
+            is_blamed=True,
+        )
+        for each in calls
     ]
 
 

@@ -87,12 +87,13 @@ class Examiner:
 
     def _replay(self, replay: Replay, module: Any, path: str, args: Any, kwargs: Any, caller: FrameType) -> None:
         start, unfed = len(self.log.differences), self.ledger.unfed
+        replay.name(module, path, self.weights.path_on_the_baseline)
         self._start_drawing(module)
-        replay.forward(module, path, args, kwargs, caller)
+        replay.call(module, args, kwargs, caller)
         self.uses.stop()
         middle = len(self.log.differences)
         try:
-            replay.backward(module, path)
+            replay.backward(module)
             self.differentiated |= set(map(id, module.parameters())) if replay.ends else set()
         except Exception as error:
             del self.log.differences[middle:]

@@ -49,11 +49,9 @@ class Replay:
         self.awaited: list[Any] = []  # Tensors that had a gradient on the baseline.
         self.is_backward = False
 
-    def forward(
-        self, module: Any, path: str, args: Sequence[Any], kwargs: Mapping[str, Any], caller: FrameType
-    ) -> None:
-        self.paths = {id(part): f"{path}.{name}".rstrip(".") for name, part in module.named_modules()}
-        self.call(module, args, kwargs, caller)
+    def name(self, module: Any, path: str, on_the_baseline: Callable[[str], str]) -> None:
+        parts = [*module.named_modules(), *module.named_parameters()]
+        self.paths = {id(part): on_the_baseline(f"{path}.{name}".rstrip(".")) for name, part in parts}
 
     def call(self, module: Any, args: Sequence[Any], kwargs: Mapping[str, Any], caller: FrameType) -> Any:
         path = self.paths.get(id(module), "")
@@ -76,10 +74,8 @@ class Replay:
         with self.uses.paused():
             return self._hold(key, kinds.OUTPUT, output, feed)
 
-    def backward(self, module: Any, path: str) -> None:
-        weights = {
-            name: weight for name, weight in module.named_parameters() if is_dense(weight) and weight.requires_grad
-        }
+    def backward(self, module: Any) -> None:
+        weights = {self.paths[id(each)]: each for each in module.parameters() if is_dense(each) and each.requires_grad}
         if not self.ends:
             return
         seeds = [*map(_cotangent, self.ends), *map(torch.zeros_like, self.awaited)]
@@ -87,7 +83,7 @@ class Replay:
         with _without_autocast():
             gradients = _gradients([*self.ends, *self.awaited], seeds, [*weights.values(), *self.leaves])
         for (name, weight), gradient in zip(weights.items(), gradients):
-            self.ledger.hold(self.key, kinds.WEIGHT_GRADIENT, dense(gradient, weight), field=f"{path}.{name}")
+            self.ledger.hold(self.key, kinds.WEIGHT_GRADIENT, dense(gradient, weight), field=name)
 
     def _note(
         self, key: str, path: str, module: Any, args: Sequence[Any], kwargs: Mapping[str, Any], caller: FrameType

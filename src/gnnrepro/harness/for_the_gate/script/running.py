@@ -111,7 +111,9 @@ class _Run:
 
     def _importing(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
         """A library is taken in hand as soon as the script has imported it, and no sooner."""
-        is_loaded = name in sys.modules and all(each in getattr(sys.modules[name], "__dict__", ()) for each in fromlist or ())
+        is_loaded = name in sys.modules and all(
+            each in getattr(sys.modules[name], "__dict__", ()) for each in fromlist or ()
+        )
         if level or is_loaded or self.places.is_users_module(name):
             module = _import(name, globals, locals, fromlist, level)
         else:

@@ -16,6 +16,8 @@ from gnnrepro.harness.for_the_gate.script.models import Home, classes_of, is_con
 from gnnrepro.model import renames
 from gnnrepro.model.script_runs import Moved
 
+_HOLDERS = (torch.nn.ModuleDict, torch.nn.ModuleList, torch.nn.ParameterDict, torch.nn.ParameterList)
+
 
 class Weights:
     def __init__(self, ledger: Ledger) -> None:
@@ -54,11 +56,21 @@ class Weights:
 
     def guess_again(self, differing: set[str]) -> bool:
         """For the renamed layers within these paths. False if no guess is left."""
-        wrong = [path for path in self.moved if any(f"{path}.".startswith(f"{each}.") for each in differing)]
+        wrong = [path for path in self.moved if any(_are_nested(path, each) for each in differing)]
         left = [path for path in wrong if len(self.guesses[path]) > 1]
         for path in left:
             del self.guesses[path][0]
         return bool(left)
+
+    def path_on_the_baseline(self, path: str) -> str:
+        for moved in self.moved.values():
+            for new, old in moved.renamed.items():
+                now, was = ([moved.path.partition(".")[0], *key.split(".")] for key in (new, old))
+                while len(now) == len(was) and now[-1] == was[-1]:
+                    del now[-1], was[-1]
+                if len(now) == len(was) and path.split(".")[: len(now)] == now:
+                    return ".".join([*was, *path.split(".")[len(now) :]])
+        return path
 
     def _value(self, kept: Kept, own: Any) -> Any:
         saved = self.ledger.store.load(kept) if kept.offset >= 0 else None
@@ -72,11 +84,14 @@ class Weights:
             for each in (state, own)
         )
         changed = [name for name in {**old, **new} if old.get(name) != new.get(name)]
-        layers = dict(_layer_of(home.model, name) for name in changed)
+        found = {name: _layer_of(home.model, name) for name in changed}
+        # Where a submodule was renamed, its old keys end at its holder, and its new ones belong there too.
+        layers = dict(found.values())
+        layers = {path: each for path, each in layers.items() if not any(_is_below(path, other) for other in layers)}
         mended: Any = OrderedDict((name, value if name in changed else state[name]) for name, value in own.items())
         mended._metadata = getattr(own, "_metadata", None)
         for prefix, layer in layers.items():
-            mine = [name for name in changed if _layer_of(home.model, name)[0] == prefix]
+            mine = [name for name in changed if _is_below(name, prefix)]
             was, now = ({name: shapes[name] for name in mine if name in shapes} for shapes in (old, new))
             path = f"{home.name}.{prefix}".rstrip(".")
             guesses = self.guesses.setdefault(path, renames.guesses(was, now))
@@ -123,18 +138,24 @@ def _unversioned(model: Any) -> Iterator[None]:
             table[name] = value
 
 
+def _is_below(path: str, outer: str) -> bool:
+    return path != outer and (not outer or path.startswith(f"{outer}."))
+
+
+def _are_nested(one: str, other: str) -> bool:
+    return one == other or _is_below(one, other) or _is_below(other, one)
+
+
 def _layer_of(model: Any, key: str) -> tuple[str, Any]:
-    """The first layer of a graph library on the way to this weight, or else the module that holds it."""
-    module, path = model, []
-    for name in key.split(".")[:-1]:
-        homes = [
-            cls.__module__ for cls in type(module).__mro__ if cls.__module__.startswith(("dgl.", "torch_geometric."))
-        ]
-        is_layer = (
-            homes and not is_container(module) and not any(part in homes[0] for part in (".models.", "module_dict"))
-        )
+    """The first layer of a graph library on the way to this weight, or else the last module that can be called."""
+    module, found = model, ("", model)
+    names = key.split(".")[:-1]
+    for depth, name in enumerate(names, 1):
+        homes = [each for each in classes_of(module) if each.startswith(("dgl.", "torch_geometric."))]
+        is_layer = homes and module is found[1] and not is_container(module) and ".models." not in homes[0]
         if is_layer or module._modules.get(name) is None:
             break
         module = module._modules[name]
-        path.append(name)
-    return ".".join(path), module
+        if not isinstance(module, _HOLDERS):
+            found = ".".join(names[:depth]), module
+    return found
