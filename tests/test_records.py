@@ -8,6 +8,7 @@ import pytest
 from gnnrepro.model.catalogue import read_module, read_reports
 from gnnrepro.model.cells import cells_within
 from gnnrepro.model.errors import BadInput
+from gnnrepro.model.opt_outs import kind_of
 from gnnrepro.model.packages import base_version, satisfies
 from gnnrepro.model.suite import ROOT
 
@@ -34,6 +35,19 @@ def test_it_reads_like_a_bug_report(module):
     assert expects["test_reported"] and not expects["test_workaround"]
     for check in module.checks.values():
         assert all(len(why.split()) >= 3 for why in check.only.values()), "`only` gives a reason"
+
+
+@every_report
+def test_it_has_a_severity_and_a_trigger(module):
+    bug = module.bug
+    assert bug.severity
+    assert bug.triggers or bug.breaks_import or bug.everywhere
+
+
+@every_report
+def test_each_opt_out_is_of_a_kind_that_fits_its_axis(module):
+    reasons = {pair for check in module.checks.values() for pair in check.only.items()}
+    assert not [pair for pair in reasons if not kind_of(*pair)], "docs/writing-a-report.md lists the kinds"
 
 
 @every_report
