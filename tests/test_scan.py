@@ -56,6 +56,15 @@ def test_a_range_is_answered_for_the_range(project, scan, wanted, code, confiden
     assert wanted.lstrip("=") in printed
 
 
+def test_an_import_is_certain_to_fail_only_where_versions_say_so(project, scan):
+    (project / "model.py").write_text("import torch_sparse")
+    for build, is_certain in (("", False), ("+pt23cpu", False), ("+pt21cpu", True)):
+        pins = f"torch==2.3.1\ntorch-geometric==2.6.1\ntorch-sparse==0.6.18{build}\ntorch-scatter==2.1.2{build}"
+        (project / "requirements.txt").write_text(pins)
+        code, found, _ = scan()
+        assert (code, "extension_undefined_symbol" in found) == (is_certain, is_certain)
+
+
 def test_a_stack_overrules_the_projects_files(scan):
     assert REPORT not in scan("--stack", "pyg2.0.2")[1]
 

@@ -2,6 +2,7 @@
 
 import ast
 import operator
+import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
@@ -14,6 +15,25 @@ Truth = bool | None
 Facts = Callable[[str], Values]
 _ORDERS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
 _NEGATED = {ast.NotEq: ast.Eq, ast.IsNot: ast.Is, ast.NotIn: ast.In}
+_text = cache(ast.unparse)
+_IN_WORDS = {
+    r"not given\((.*?)\)": r"\1 is left out",
+    r"given\((.*?)\)": r"\1 is passed",
+    r"uncalled\(\)": "it is read and not called",
+    r"discarded\(\)|call\.discarded": "its result is not kept",
+    r"unpacked\(\)|call\.unpacked": "the number of names that take its result",
+    r"not defines\('(.*?)'\)": r"your subclass lacks \1",
+    r"defines\('(.*?)'\)": r"your subclass has \1",
+    r"accepts\('(.*?)'\)": r"the number of arguments that your \1 takes",
+    r"\barg(\d)": r"argument \1",
+    r"\bcall\.": "the call's ",
+}
+
+
+def in_words(condition: str) -> str:
+    for pattern, words in _IN_WORDS.items():
+        condition = re.sub(pattern, words, condition)
+    return condition
 
 
 def all_of(truths: Iterable[Truth]) -> Truth:
@@ -64,9 +84,9 @@ def _side(node: ast.expr, facts: Facts) -> Values:
             return literal(tuple(value for each in node.elts for value in _side(each, facts)))
         case ast.Constant() | ast.UnaryOp():
             return literal(ast.literal_eval(node))
-        case ast.Attribute() if not ast.unparse(node).startswith("call."):
-            return just(Library(ast.unparse(node), ""))
-    return facts(ast.unparse(node))
+        case ast.Attribute() if not _text(node).startswith("call."):
+            return just(Library(_text(node), ""))
+    return facts(_text(node))
 
 
 def _compared(left: Any, how: type[ast.cmpop], right: Any) -> Truth:

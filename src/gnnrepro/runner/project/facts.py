@@ -32,6 +32,8 @@ from gnnrepro.runner.project.values import (
 
 Ranking = Callable[[Signature], Any]  # Lower for the signature of the release that the code is meant for.
 
+_TELL_NOTHING = just(Vague.UNKNOWN, Vague.FROM_OUTSIDE)
+
 
 class FactsOfUse:
     """`later` is a call of the layer that the use makes. `in_sight` turns true once the source itself answers."""
@@ -40,7 +42,7 @@ class FactsOfUse:
         self.api = api
         self.use, self.later, self.ranking, self.evaluator = use, later, ranking, evaluator
         self.own = Call(use.at, use.skipped) if use.kind is Kind.CALL else None
-        self.in_sight = self.asked_own = False
+        self.in_sight = self.asked_own = self.shows_a_value = False
         self.lines: list[Expression] = []  # Of the methods that it was asked about.
 
     def __call__(self, text: str) -> Values:
@@ -59,6 +61,7 @@ class FactsOfUse:
             return self._about_result(name, call.at)
         given, default, may_be_absent = self._argument(name, call, of_call)
         self.in_sight |= bool(given) and (not may_be_absent or not given <= frozenset(Vague))
+        self.shows_a_value |= may_be_absent if question == "given" else not given <= _TELL_NOTHING
         if question == "given":
             return (literal(True) if given else NOTHING) | (literal(False) if may_be_absent else NOTHING)
         values = self.evaluator.each(given | (default if may_be_absent else NOTHING), self._plain)

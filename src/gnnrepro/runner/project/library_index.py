@@ -3,9 +3,10 @@
 import ast
 import json
 import re
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 INDEX = Path(__file__).with_suffix(".json")
 _OTHER_BACKENDS = re.compile(r"\.(mxnet|tensorflow)\.")
@@ -20,7 +21,8 @@ _TORCH_SPELLINGS = {
 _BASES_AT_RUN_TIME = {"torch_geometric.data.Batch": ["torch_geometric.data.Data"]}
 
 
-class Signature(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Signature:
     """That of a class or a method begins with `self`."""
 
     parameters: ast.arguments

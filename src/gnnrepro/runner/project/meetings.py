@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from packaging.version import Version
 
@@ -64,7 +65,7 @@ def _imports_that_meet(bug: Bug, reading: Reading) -> Iterator[Meeting]:
     for use in reading.uses.imports:
         if package_name(use.path.partition(".")[0]) in libraries:
             is_certain = bool(bug.breaks_import) and not is_guarded(use.at)
-            yield Meeting(Trigger(use.path), use, use.at, is_certain, False)
+            yield Meeting(Trigger(use.path), use, use.at, is_certain, bug.everywhere)
 
 
 def _is_of_the_right_kind(use: Use, trigger: Trigger) -> bool:
@@ -80,6 +81,7 @@ def _is_of_the_right_kind(use: Use, trigger: Trigger) -> bool:
 def _ranking(package: str, symptoms: Sequence[Symptom], on_purpose: bool) -> Ranking:
     """A bug is met with the signature of a release that has it, and a break with that of a release before it."""
 
+    @cache
     def rank(signature: Signature) -> tuple[bool, list[int]]:
         ranges = [{package: symptom.on.get(package, "")} for symptom in symptoms]
         shows = {release: any(satisfies({package: release}, each) for each in ranges) for release in signature.releases}
@@ -95,14 +97,16 @@ def _meeting(trigger: Trigger, api: str, use: Use, ranking: Ranking, reading: Re
     is_whole &= use.kind is not Kind.READ or is_class(use.path.rpartition(".")[0])
     later_calls: Sequence[tuple[Call | None, bool]] = reading.uses.later_calls(use) if asks_later else []
     for later, is_sure in later_calls or [(None, True)]:
+        can_be_certain = is_whole and is_sure and not (later and is_guarded(later.at))
         best = None
         for truth, facts, chosen in _in_each_call_chain(trigger.when, api, use, later, ranking, reading):
             if truth is not False:
                 at = facts.lines[0] if facts.lines else later.at if later and not facts.asked_own else use.at
-                is_certain = bool(truth) and is_whole and is_sure and not (later and is_guarded(later.at))
                 through = [call.at for call in chosen.values() if call and truth]
-                found = Meeting(trigger, use, at, is_certain, facts.in_sight, through)
+                found = Meeting(trigger, use, at, bool(truth) and can_be_certain, facts.in_sight, through)
                 best = max(best or found, found, key=lambda each: (each.is_certain, each.in_sight))
+                if best.is_certain or (best.in_sight and not can_be_certain):
+                    break
         if best:
             yield best
 
@@ -111,6 +115,11 @@ def _in_each_call_chain(
     condition: str, api: str, use: Use, later: Call | None, ranking: Ranking, reading: Reading
 ) -> Iterator[tuple[Truth, FactsOfUse, Mapping[Scope, Call | None]]]:
     """A condition on two parameters has to be met by one caller, and not by two together."""
+    at_once = FactsOfUse(api, use, later, ranking, reading.evaluator)
+    truth = holds(condition, at_once)
+    if truth is False or (truth is None and not at_once.shows_a_value):  # Then no one caller can say more.
+        yield truth, at_once, {}
+        return
     chains: list[dict[Scope, Call | None]] = [{}]
     for chosen in chains:
         facts = FactsOfUse(api, use, later, ranking, Evaluator(reading.modules, reading.callers, chosen))

@@ -9,7 +9,8 @@ from gnnrepro.model.cells import CellName
 from gnnrepro.model.errors import Exit
 from gnnrepro.model.packages import FRAMEWORKS
 from gnnrepro.model.record import SEVERITIES, Bug, Symptom
-from gnnrepro.runner.project.conditions import Truth, any_of
+from gnnrepro.runner.lookup.predictions import predict
+from gnnrepro.runner.project.conditions import Truth, any_of, in_words
 from gnnrepro.runner.project.files import Place
 from gnnrepro.runner.project.meetings import Meeting, meetings, symptoms_of
 from gnnrepro.runner.project.reading import Reading
@@ -73,6 +74,8 @@ def scan(reading: Reading, versions: ProjectVersions, reports: Sequence[Module],
         needed = {module.framework, *(name for symptom in bug.symptoms for name in symptom.on)} & {*FRAMEWORKS[1:]}
         if (needed and not needed & used) or all(versions.shows(each, bug.requires) is False for each in bug.symptoms):
             continue
+        if bug.breaks_import and predict(module, versions.versions).applies is False:
+            continue
         met = list(meetings(bug, reading))
         heard = [meeting for meeting in met if not is_silenced(module.report, meeting.at, meeting.use.at)]
         silenced += len(met) - len(heard)
@@ -120,13 +123,18 @@ def _sightings(
         is_notable = is_certain or bug.stated_or_usual_severity == "high" or (meeting.in_sight and is_near)
         if meeting.trigger.on_upgrade:  # One set of versions does not say which release the code was written for.
             is_certain = is_notable = False
+        if meeting.trigger.on_upgrade:  # One set of versions does not say which release the code was written for.
+            is_certain = is_notable = False
+        if (bug.breaks_import or bug.everywhere) and not predict(module, versions.versions).applies:
+            is_certain = is_notable = False  # It lies in the installation, and no line of theirs makes it likelier.
         setting = "" if usual else _setting(anywhere, module)
-        parts = [meeting.trigger.when, meeting.trigger.data, setting]
+        parts = [in_words(meeting.trigger.when), meeting.trigger.data, setting]
+        parts += ["the code was written for an earlier release"] * meeting.trigger.on_upgrade
         parts += ["the code was written for an earlier release"] * meeting.trigger.on_upgrade
         parts += [f"it is used with {' or '.join(_last_names(meeting.trigger.beside))}"] * bool(meeting.trigger.beside)
         parts += [f"the object is a {meeting.use.path.split('.')[-2]}"] if meeting.use.is_guessed else []
         parts += [] if in_range else [f"it runs on {versions.affected(list(cells))}"]
-        when = "; and ".join(filter(None, parts)) or "always"
+        when = "; and ".join(filter(None, parts)) or ("always" if is_certain else "this line runs as it is read here")
         yield Sighting(meeting.at.place, is_certain, is_notable, when, [call.place for call in meeting.through])
 
 
