@@ -30,14 +30,13 @@ def draw(args: Namespace) -> int:
     check_writable(args.out)
     if args.out.exists():
         raise BadInput(f"{args.out}: exists, and a draw is never overwritten")
-    for path in args.avoid:
-        read_draw(path)
+    taken = [fault.place for path in args.avoid for fault in read_draw(path)]
     python = python_of(built(STACK))
     with tempfile.TemporaryDirectory(prefix="planted-") as folder:  # PyG leaves its generated code behind.
         env = environment(python) | {"TMPDIR": folder, "OMP_NUM_THREADS": "1", "DGLBACKEND": "pytorch"}
         env |= {"PYTHONPATH": os.pathsep.join(map(str, (PACKAGE.parent, Path(__file__).parents[2])))}
         env |= {"PYTHONHASHSEED": "0", "PYTHONNOUSERSITE": "1"}
-        arguments = [args.out, str(args.seed), str(args.count), *args.avoid]
+        arguments = [args.out, str(args.seed), str(args.count), *taken]
         failed = call([python, "-m", f"{__package__}.drawing", *arguments], env=env)
     return Exit.CANNOT_TELL if failed else Exit.GOOD
 

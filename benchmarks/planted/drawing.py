@@ -16,7 +16,7 @@ from typing import Any
 import dgl
 
 from .areas import area_of, spread
-from .faults import PACKAGES, Fault, read_draw, write_draw
+from .faults import PACKAGES, Fault, write_draw
 from .mutations import mutations_of
 from .trials import functions_by_file, in_child, lines_run, swap_code
 from .witness.calls import calls_of
@@ -117,9 +117,8 @@ def _supply(workload: Workload, lines: list[list[Fault]], random: Random, taken:
                 yield fault
 
 
-def main(out: Path, seed: int, count: int, avoid: list[Path]) -> None:
+def main(out: Path, seed: int, count: int, taken: set[str]) -> None:
     warnings.simplefilter("ignore")
-    taken = {fault.place for path in avoid for fault in read_draw(path)}
     workload = Workload()
     candidates = _candidates(workload, taken)
     print(f"{len(workload.results)} calls run {sum(map(len, candidates.values()))} lines that can take a fault")
@@ -136,4 +135,4 @@ def main(out: Path, seed: int, count: int, avoid: list[Path]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), [Path(name) for name in sys.argv[4:]])
+    main(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), set(sys.argv[4:]))

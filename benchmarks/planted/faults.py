@@ -6,7 +6,6 @@ from pathlib import Path
 
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import write_json
-from gnnrepro.runner.text_files import check_format, read_json
 
 FORMAT = 1
 PACKAGES = ("dgl", "torch_geometric")
@@ -46,6 +45,9 @@ def write_draw(path: Path, seed: int, faults: Sequence[Fault]) -> None:
 
 
 def read_draw(path: Path) -> list[Fault]:
+    # Here, since the stack that draws imports this module, and has none of the runner's libraries.
+    from gnnrepro.runner.text_files import check_format, read_json
+
     data = read_json(path)
     check_format(path, data, "draw")
     try:

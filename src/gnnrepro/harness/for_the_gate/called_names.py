@@ -70,10 +70,10 @@ def _reachable(starts: list[Any]) -> set[str]:
     seen, pending = {}, list(starts)
     while pending:
         thing = pending.pop()
-        if id(thing) in seen or not (inspect.isclass(thing) or inspect.isfunction(thing)) or not is_followed(thing):
+        is_class, is_function = inspect.isclass(thing), inspect.isfunction(thing)
+        if id(thing) in seen or not (is_class or is_function) or not is_followed(thing):
             continue
         seen[id(thing)] = thing
-        is_class = inspect.isclass(thing)
         used, reached = _from_class(thing, any(thing is each for each in starts)) if is_class else _from_function(thing)
         names |= used
         pending += reached

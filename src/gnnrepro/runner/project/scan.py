@@ -123,13 +123,10 @@ def _sightings(
         is_notable = is_certain or bug.stated_or_usual_severity == "high" or (meeting.in_sight and is_near)
         if meeting.trigger.on_upgrade:  # One set of versions does not say which release the code was written for.
             is_certain = is_notable = False
-        if meeting.trigger.on_upgrade:  # One set of versions does not say which release the code was written for.
-            is_certain = is_notable = False
         if (bug.breaks_import or bug.everywhere) and not predict(module, versions.versions).applies:
             is_certain = is_notable = False  # It lies in the installation, and no line of theirs makes it likelier.
         setting = "" if usual else _setting(anywhere, module)
         parts = [in_words(meeting.trigger.when), meeting.trigger.data, setting]
-        parts += ["the code was written for an earlier release"] * meeting.trigger.on_upgrade
         parts += ["the code was written for an earlier release"] * meeting.trigger.on_upgrade
         parts += [f"it is used with {' or '.join(_last_names(meeting.trigger.beside))}"] * bool(meeting.trigger.beside)
         parts += [f"the object is a {meeting.use.path.split('.')[-2]}"] if meeting.use.is_guessed else []
