@@ -65,6 +65,12 @@ def test_an_import_is_certain_to_fail_only_where_versions_say_so(project, scan):
         assert (code, "extension_undefined_symbol" in found) == (is_certain, is_certain)
 
 
+def test_an_argument_is_in_sight_only_where_its_default_would_not_do(project, scan):
+    for call, is_shown in (("TopKPooling(1, args.ratio)", True), ("TopKPooling(1, **k, min_score=None)", False)):
+        (project / "model.py").write_text(f"from torch_geometric.nn import TopKPooling\n{call}")
+        assert ("top_k_ratio_of_one" in scan()[1]) == is_shown and "top_k_ratio_of_one" in scan("--all")[1]
+
+
 def test_a_stack_overrules_the_projects_files(scan):
     assert REPORT not in scan("--stack", "pyg2.0.2")[1]
 

@@ -65,6 +65,16 @@ def holds(condition: str, facts: Facts) -> Truth:
     return _truth(_parsed(condition), facts) if condition else True
 
 
+def unmet_parts(condition: str, facts: Facts) -> set[str]:
+    """The names in those parts of a condition that the facts do not meet."""
+
+    def parts(node: ast.expr) -> list[ast.expr]:
+        return [part for each in node.values for part in parts(each)] if isinstance(node, ast.BoolOp) else [node]
+
+    unmet = (part for part in (parts(_parsed(condition)) if condition else ()) if not _truth(part, facts))
+    return {_text(each) for part in unmet for each in ast.walk(part) if isinstance(each, (ast.Name, ast.Attribute))}
+
+
 def _truth(node: ast.expr, facts: Facts) -> Truth:
     match node:
         case ast.BoolOp():

@@ -8,6 +8,7 @@ from typing import Any
 from gnnrepro.model.triggers import BY_POSITION
 from gnnrepro.runner.project import library_index, lookups
 from gnnrepro.runner.project.arguments import at_position, default_of, passed
+from gnnrepro.runner.project.conditions import unmet_parts
 from gnnrepro.runner.project.evaluation import Evaluator
 from gnnrepro.runner.project.library_index import Signature
 from gnnrepro.runner.project.scopes import Expression, How, Scope, last_name, parameters_of
@@ -36,13 +37,14 @@ _TELL_NOTHING = just(Vague.UNKNOWN, Vague.FROM_OUTSIDE)
 
 
 class FactsOfUse:
-    """`later` is a call of the layer that the use makes. `in_sight` turns true once the source itself answers."""
+    """`later` is a call of the layer that the use makes."""
 
     def __init__(self, api: str, use: Use, later: Call | None, ranking: Ranking, evaluator: Evaluator) -> None:
         self.api = api
         self.use, self.later, self.ranking, self.evaluator = use, later, ranking, evaluator
         self.own = Call(use.at, use.skipped) if use.kind is Kind.CALL else None
-        self.in_sight = self.asked_own = self.shows_a_value = False
+        self.passed: set[str] = set()
+        self._shows_the_use = self.asked_own = self.shows_a_value = False
         self.lines: list[Expression] = []  # Of the methods that it was asked about.
 
     def __call__(self, text: str) -> Values:
@@ -60,15 +62,26 @@ class FactsOfUse:
         if name in ("discarded", "unpacked"):
             return self._about_result(name, call.at)
         given, default, may_be_absent = self._argument(name, call, of_call)
-        self.in_sight |= bool(given) and (not may_be_absent or not given <= frozenset(Vague))
+        if given and (not may_be_absent or not given <= frozenset(Vague)):
+            self.passed.add(subject)
         self.shows_a_value |= may_be_absent if question == "given" else not given <= _TELL_NOTHING
         if question == "given":
             return (literal(True) if given else NOTHING) | (literal(False) if may_be_absent else NOTHING)
         values = self.evaluator.each(given | (default if may_be_absent else NOTHING), self._plain)
         return self.evaluator.each(values, _length) if question == "len" else values
 
+    def has_in_sight(self, condition: str) -> bool:
+        """Whether the source shows a part of it. An argument whose default would do as well shows nothing."""
+        return self._shows_the_use or not self.passed.isdisjoint(unmet_parts(condition, self._left_out))
+
+    def _left_out(self, text: str) -> Values:
+        question, _, argument = text.removesuffix(")").partition("(")
+        if argument or text.endswith(")"):
+            return literal(False) if question == "given" else UNKNOWN
+        return self._parameter(question.removeprefix("call."), question.startswith("call."))[1]
+
     def _seen(self, truth: bool) -> Values:
-        self.in_sight |= truth
+        self._shows_the_use |= truth
         return literal(truth)
 
     def _argument(self, name: str, call: Call, of_call: bool) -> tuple[Values, Values, bool]:
@@ -77,14 +90,19 @@ class FactsOfUse:
             has_self = of_call or library_index.is_class(self.use.path)
             given, may_be_absent = at_position(int(numbered[1]) - 1 + has_self, call, self.evaluator)
             return given, NONE, may_be_absent
+        parameters, default = self._parameter(name, of_call)
+        given, may_be_absent = passed(name, call, parameters, self.evaluator)
+        return given, default, may_be_absent
+
+    def _parameter(self, name: str, of_call: bool) -> tuple[ast.arguments | None, Values]:
+        """The signature that gives its position, and its default."""
         signatures = sorted(library_index.signatures(self.use.path, of_call), key=self.ranking)
         having = [each.parameters for each in signatures if name in (p.arg for p in parameters_of(each.parameters))]
         own = [each.parameters for each in library_index.own_signatures(self.use.path, of_call)]
         # A base class's parameter comes through **kwargs, so it has no position here.
         positions = next((each for each in having if any(each is mine for mine in own)), None)
         parameters = positions or (ast.arguments([], [], None, [], [], None, []) if signatures else None)
-        given, may_be_absent = passed(name, call, parameters, self.evaluator)
-        return given, _default(default_of(name, having[0])) if having else NONE, may_be_absent
+        return parameters, _default(default_of(name, having[0])) if having else NONE
 
     def _plain(self, value: Value) -> Values:
         """As `conditions` compares it."""
@@ -99,7 +117,7 @@ class FactsOfUse:
         if question == "discarded":
             return self._seen(at.node in targets and targets[at.node] is None)
         names = getattr(targets.get(at.node), "elts", ())
-        self.in_sight |= bool(names)
+        self._shows_the_use |= bool(names)
         return UNKNOWN if any(isinstance(each, ast.Starred) for each in names) else literal(len(names))
 
     def _about_method(self, question: str, name: str) -> Values:
@@ -107,7 +125,7 @@ class FactsOfUse:
         classes = lookups.family(kind, self.evaluator) if isinstance(kind, Scope) else []
         own = (each.bindings.get(name) or each.attributes.get(name) for each in classes if isinstance(each, Scope))
         found = next((bindings[-1] for bindings in own if bindings), None)
-        self.in_sight = True
+        self._shows_the_use = True
         self.lines += [found.source] if found else []
         if question == "defines":
             return literal(True) if found or self._inherits(name) else UNKNOWN if None in classes else literal(False)

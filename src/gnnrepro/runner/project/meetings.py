@@ -103,7 +103,9 @@ def _meeting(trigger: Trigger, api: str, use: Use, ranking: Ranking, reading: Re
             if truth is not False:
                 at = facts.lines[0] if facts.lines else later.at if later and not facts.asked_own else use.at
                 through = [call.at for call in chosen.values() if call and truth]
-                found = Meeting(trigger, use, at, bool(truth) and can_be_certain, facts.in_sight, through)
+                found = Meeting(
+                    trigger, use, at, bool(truth) and can_be_certain, facts.has_in_sight(trigger.when), through
+                )
                 best = max(best or found, found, key=lambda each: (each.is_certain, each.in_sight))
                 if best.is_certain or (best.in_sight and not can_be_certain):
                     break

@@ -2,7 +2,7 @@
 
 import ast
 import gc
-from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from gnnrepro.runner.project.evaluation import Callers, Evaluator
@@ -11,6 +11,7 @@ from gnnrepro.runner.project.modules import Modules
 from gnnrepro.runner.project.results import entered
 from gnnrepro.runner.project.scopes import Module, Scope, last_name
 from gnnrepro.runner.project.uses import Uses
+from gnnrepro.runner.project.values import Defined, Vague
 
 _MAKES_A_PACKAGE = ("setup.py", "setup.cfg", "pyproject.toml", "__init__.py")
 
@@ -40,26 +41,29 @@ class Reading:
         return found
 
     def _callers(self, is_package: bool) -> Callers:
-        """Others call a package's functions. A script's function is closed if each mention of it is a known call."""
         callers, evaluator = Callers(), Evaluator(self.modules, Callers())
-        mentions: Counter[str] = Counter()
+        for at in (at for module in self.sources for at in module.calls):
+            for callee in evaluator.values(at.of(at.node.func)):
+                for function, call in entered(callee, at, evaluator):
+                    callers.of.setdefault(function, []).append(call)
+        if not is_package:  # Others call a package's functions.
+            callers.closed = self._closed(callers.of, evaluator)
+        return callers
+
+    def _closed(self, functions: Iterable[Scope], evaluator: Evaluator) -> set[Scope]:
+        """Those that are never handed on, named in a string, or called on something unknown."""
+        names = {function: _public_name(function) for function in functions}
+        wanted = set(names.values()) - self.strings - self.files.words_in_settings() - {""}
+        handed_on: set[Scope] = set()
         for module in self.sources:
             bases = {base.node for kind in module.classes for base in kind.bases}
-            mentions.update(last_name(each.node) for each in (*module.calls, *module.reads) if each.node not in bases)
-            for at in module.calls:
-                for callee in evaluator.values(at.of(at.node.func)):
-                    for function, call in entered(callee, at, evaluator):
-                        callers.of.setdefault(function, []).append(call)
-        named = self.strings | (set() if is_package else self.files.words_in_settings())
-        for function, calls in () if is_package else callers.of.items():
-            name = _public_name(function)
-            if (
-                name
-                and name not in named
-                and mentions[name] == len({c.at.node for c in calls if last_name(c.at.node) == name})
-            ):
-                callers.closed.add(function)
-        return callers
+            for at in (*module.reads, *(call.of(call.node.func) for call in module.calls)):
+                if last_name(at.node) in wanted and not evaluator.values(at).isdisjoint(Vague):
+                    wanted.remove(last_name(at.node))
+            for at in module.reads:
+                if last_name(at.node) in wanted and at.node not in bases:
+                    handed_on.update(each.scope for each in evaluator.values(at) if isinstance(each, Defined))
+        return {each for each, name in names.items() if name in wanted and handed_on.isdisjoint((each, each.outer))}
 
 
 def _public_name(function: Scope) -> str:

@@ -40,7 +40,9 @@ def _headline(scan: Scan) -> str:
 
 def _details(finding: Finding, scan: Scan, everything: bool) -> Iterator[str]:
     first, *rest = finding.sightings
-    passed_on = f" (passed from {', '.join(map(str, first.through[-1:]))})" if first.through else ""
+    passed_on = (
+        f" (passed from {', '.join(map(str, first.through[-1:]))})" if first.through and first.is_certain else ""
+    )
     yield f"When: {first.when}{passed_on}"
     yield f"Workaround: {finding.bug.workaround} First clean release: {_clean(finding, scan) or 'none known'}."
     if rest:
