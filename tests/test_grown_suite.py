@@ -1,6 +1,7 @@
 """A waiver and a results file outlive the suite that wrote them, and never give a false pass or a false block."""
 
 import re
+import runpy
 from dataclasses import replace
 from datetime import date
 
@@ -66,6 +67,11 @@ def pasted(verdict):
 
 def test_the_first_edition_is_the_release():
     assert (editions.FOLDER / "0.json").read_text() == (RELEASED / "test_ids.json").read_text()
+
+
+def test_every_test_is_in_an_edition():
+    unlisted = runpy.run_path(ROOT / "tests" / "list_new_tests.py")["unlisted_tests"]()
+    assert not unlisted, "run `python tests/list_new_tests.py`, and commit what it writes"
 
 
 @pytest.mark.parametrize(
