@@ -97,6 +97,12 @@ def test_a_name_is_followed_through_the_projects_own_modules(met):
     assert met(IMPROVED, "import settings\nfrom layers import Conv\nConv(1, 2, settings.ON)", **files) == "certain"
 
 
+def test_a_copy_of_the_library_in_the_project_is_not_the_library(met):
+    source = GCN + "GCNConv(1, 2, True)"
+    assert met(IMPROVED, source, torch_geometric__INIT="") == "certain"
+    assert met(IMPROVED, source, **{f"torch_geometric__{part}__INIT": "" for part in ("nn", "data", "utils")}) == ""
+
+
 def test_a_packages_function_has_callers_that_are_not_in_sight(met):
     source = GCN + "def make(a=False): return GCNConv(1, 2, improved=a)\nmake()"
     assert met(IMPROVED, source, setup="") == "possible"

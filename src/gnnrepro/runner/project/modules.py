@@ -30,15 +30,20 @@ class Modules:
         path = posixpath.join(own.path, name)
         return Own(path) if path in self._paths else None
 
+    def _is_copy_of_library(self, path: str) -> bool:
+        """And not just a folder of that name, as for a backend."""
+        is_at_the_top = f"{posixpath.dirname(path)}/__init__" not in self.by_path
+        return is_at_the_top and all(f"{path}/{part}/__init__" in self.by_path for part in ("nn", "data", "utils"))
+
     def meant_by(self, imported: Import) -> Own | Library | Foreign:
         """The module itself, whatever is taken from it."""
         parts = list(filter(None, imported.module.split(".")))
         folders = imported.at.scope.module.file.name.split("/")[:-1]
         if imported.level:
             return Own("/".join([*folders[: len(folders) + 1 - imported.level], *parts]))
-        if parts[0] in LIBRARY_MODULES:
+        nearest_first = ["/".join([*folders[:depth], parts[0]]) for depth in range(len(folders), -1, -1)]
+        if parts[0] in LIBRARY_MODULES and not any(map(self._is_copy_of_library, nearest_first)):
             return Library(imported.module, imported.module, imported.at)
-        nearest_first = ("/".join([*folders[:depth], parts[0]]) for depth in range(len(folders), -1, -1))
         tops = [top for top in (*nearest_first, *self._by_last_name.get(parts[0], ())) if top in self._paths]
         for top in tops:
             path = "/".join([top, *parts[1:]])
