@@ -29,7 +29,7 @@ BUG = Bug(
             data="the edge weights are not float32",
         )
     ],
-    confirmed={"dgl": "0.9.0 1.0.4 1.1.3 2.3.0"},
+    confirmed={"dgl": "0.9.0 0.9.1 1.0.4 1.1.3 2.3.0"},
 )
 
 REPORTED = Graph(2, [(0, 1), (1, 0)], w=[1, 2])

@@ -30,6 +30,7 @@ def output(graph, cell, phi):
     for weight in conv.parameters():
         torch.nn.init.zeros_(weight)
     conv.phi.weight.data.copy_(phi)
+    # A whole graph of DGL 0.4 has no srcdata.
     return on_dgl.per_node(lambda g: conv(g, (g.srcdata if cell.sampled else g.ndata)["x"]), graph, cell)
 
 

@@ -29,7 +29,7 @@ BUG = Bug(
     fix="dmlc/dgl#4944",
     requires={"dgl": ">=0.8"},
     confirmed={"dgl": "0.9.1"},
-    clean={"dgl": "2.3.0"},
+    clean={"dgl": "1.0.4 1.1.3 2.3.0"},
 )
 
 REPORTED = HeteroGraph(

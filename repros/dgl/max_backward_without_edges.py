@@ -69,12 +69,14 @@ def test_reported(cell):
 
 @BUG.xfail(when=lambda graph: 0 in graph.in_degrees)
 @meets("update_all_skips_edgeless")
+@meets("max_scalar_backward")
 @given_graphs()
 def test_any_graph(cell, graph):
     check(graph, cell, lambda g: fn.max)
 
 
 @meets("update_all_skips_edgeless")
+@meets("max_scalar_backward")
 @given_graphs(REPORTED)
 def test_workaround(cell, graph):
     check(graph, cell, lambda g: fn.max if g.number_of_edges() else fn.sum)

@@ -44,9 +44,11 @@ def built_in(g):
 
 
 def one_by_one(g):
-    for name in "st":
-        g.update_all(fn.copy_u("x", "m"), fn.max("m", name), etype=name)
-    return g.dstnodes["b"].data["s"] + g.dstnodes["b"].data["t"]
+    total = 0
+    for key in (AB, BB):
+        g.update_all(fn.copy_u("x", "m"), fn.max("m", "out"), etype=key)
+        total = total + g.dstnodes["b"].data.pop("out")
+    return total
 
 
 @BUG.xfail
