@@ -128,6 +128,8 @@ def test_a_package_that_builds_on_the_framework_is_read_too(gate, checkout):
     assert gate("import theirs", change).returncode == 3
     gate.candidate.install("theirs", "1", "import deeper").install("deeper", "1", "from dgl import unused")
     assert gate("import theirs", change).returncode == 1
+    (checkout.scratch / "beside.py").write_text("import dgl\ndgl.unused(1)")
+    assert gate("import dgl, beside\ndgl.used(1)", change).returncode == 1
 
 
 def test_a_real_project_keeps_what_its_layers_stand_on(default, tmp_path):

@@ -57,4 +57,5 @@ def main(names: list[str]) -> None:
 
 if __name__ == "__main__":
     del sys.path[0]  # This folder, whose modules must not stand in for others.
-    main(sys.argv[1:])
+    sys.path += json.loads(sys.argv[1])  # Where a project that edits sys.path may find more.
+    main(sys.argv[2:])

@@ -106,7 +106,7 @@ class ProjectPart:
         verdict.left_out = self.left_out
         verdict.untested.append(f"{self.left_out} tests that the project cannot reach")
         if self.absent:
-            verdict.untested.append(f"What these packages call, which neither stack has: {_some(self.absent)}")
+            verdict.warnings.append(f"Neither stack has {_some(self.absent)}, so what they call was not followed.")
         used = self.narrowing.frameworks & GRAPH_FRAMEWORKS
         lacking = sorted(used - set(verdict.baseline.stack.packages))
         for framework in lacking:

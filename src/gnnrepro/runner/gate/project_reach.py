@@ -53,7 +53,8 @@ def starts_of(reading: Reading, stacks: Sequence[Stack]) -> tuple[Starts, list[s
     """With those of each package that the project imports and that builds on a framework."""
     starts = Starts()
     starts.add(reading)
-    answers = [_ask(stack, "dependents.py", *reading.uses.foreign) for stack in stacks]
+    nearby = json.dumps([str(folder) for folder in (Path.cwd(), *reading.folder.parents[:2])])
+    answers = [_ask(stack, "dependents.py", nearby, *reading.uses.foreign) for stack in stacks]
     for place, name in {place: name for answer in answers for place, name in answer["dependents"].items()}.items():
         starts.add(Reading(Path(place)), f"{name}/")
     absent = [name for name in answers[0]["absent"] if all(name in answer["absent"] for answer in answers)]

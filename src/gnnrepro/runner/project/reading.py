@@ -18,12 +18,13 @@ _MAKES_A_PACKAGE = ("setup.py", "setup.cfg", "pyproject.toml", "__init__.py")
 
 class Reading:
     def __init__(self, project: Path) -> None:
+        self.folder = project.resolve()
         gc.disable()  # Millions of nodes are made and none is freed, so each collection would be in vain.
         try:
             self.files = read_files(project)
             self.sources = self._sources()
             self.strings = {text for module in self.sources for text in module.strings}
-            self.modules = Modules(self.sources, project.resolve().name)
+            self.modules = Modules(self.sources, self.folder.name)
             self.callers = self._callers(is_package=any((project / name).exists() for name in _MAKES_A_PACKAGE))
             self.evaluator = Evaluator(self.modules, self.callers)
             self.uses = Uses(self.sources, self.evaluator)
