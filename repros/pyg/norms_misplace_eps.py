@@ -49,26 +49,26 @@ def standardised(graph, by_column=False):
 @BUG.xfail
 def test_reported(cell):
     data, graph = on_pyg.loaded(REPORTED, cell)
-    assert_close(nn.LayerNorm(1, eps=3).to(data.x)(data.x), standardised(graph), cell)
+    assert_close(nn.LayerNorm(1, eps=3).to(cell.device, cell.dtype)(data.x), standardised(graph), cell)
 
 
 @BUG.xfail("hetero")
 @needs("torch_geometric.nn.HeteroBatchNorm")
 def test_hetero(cell):
     data, graph = on_pyg.loaded(REPORTED, cell)
-    assert_close(nn.HeteroBatchNorm(1, 1, eps=3).to(data.x)(data.x, cell.ids([0, 0])), standardised(graph), cell)
+    assert_close(cell.place(nn.HeteroBatchNorm(1, 1, eps=3))(data.x, cell.ids([0, 0])), standardised(graph), cell)
 
 
 @BUG.xfail(when=lambda graph: pvariance(entries(graph)))
 @given_graphs()
 def test_any_graph(cell, graph):
     data, graph = on_pyg.loaded(graph, cell)
-    assert_close(nn.LayerNorm(2, eps=3).to(data.x)(data.x), standardised(graph), cell)
+    assert_close(nn.LayerNorm(2, eps=3).to(cell.device, cell.dtype)(data.x), standardised(graph), cell)
 
 
 @given_graphs(REPORTED, where=lambda graph: graph.num_nodes > 1)
 def test_workaround(cell, graph):
     data, graph = on_pyg.loaded(graph, cell)
     width, batch = data.x.size(1), torch.zeros(graph.num_nodes, dtype=torch.int64, device=cell.device)
-    assert_close(nn.LayerNorm(width, eps=3).to(data.x)(data.x, batch), standardised(graph), cell)
-    assert_close(nn.BatchNorm(width, eps=3).to(data.x)(data.x), standardised(graph, by_column=True), cell)
+    assert_close(nn.LayerNorm(width, eps=3).to(cell.device, cell.dtype)(data.x, batch), standardised(graph), cell)
+    assert_close(cell.place(nn.BatchNorm(width, eps=3))(data.x), standardised(graph, by_column=True), cell)

@@ -28,11 +28,13 @@ BUG = Bug(
             "torch_geometric.nn.RGCNConv",
             "aggr == 'mean' and num_bases is None and num_blocks is None",
             data="one relation has 40,000 edges or more, or there are some hundreds of relations",
+            but=["torch_geometric.nn.FastRGCNConv"],
         ),
         Trigger(
             "torch_geometric.nn.RGCNConv",
             "aggr == 'mean' and num_bases is None and num_blocks is None",
             data="it is given float features and a plain `edge_index`",
+            but=["torch_geometric.nn.FastRGCNConv"],
             label="any size",
         ),
     ],
@@ -85,5 +87,4 @@ def test_any_graph(cell, graph):
 
 @given_graphs(where=fits)
 def test_workaround(cell, graph):
-    """The call stays: `FastRGCNConv` is a subclass, and takes the same arguments."""
     check(FastRGCNConv, graph, cell)
