@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measuring import GNNREPRO, cost_of
+from measuring import GNNREPRO, Cost, cost_of
 
 _ANY_ANSWER = (0, 1, 3)
 
@@ -35,15 +35,16 @@ def scan(folder: Path) -> None:
 
 
 def gate(folders: list[Path], stacks: list[str]) -> None:
-    def cost(*options: str) -> float:
+    def cost(*options: str) -> Cost:
         # A cached baseline belongs to one setting of this variable, so a new one finds none.
         fresh = os.environ | {"CUDA_VISIBLE_DEVICES": f"none-{os.urandom(4).hex()}"}
-        return cost_of([*GNNREPRO, "gate", *stacks, *options], (0, 1), env=fresh).wall
+        return cost_of([*GNNREPRO, "gate", *stacks, *options], (0, 1), env=fresh)
 
     narrowed = {folder: cost(f"--project={folder}") for folder in folders}
     whole = cost()
-    for folder, seconds in narrowed.items():
-        print(f"{folder.name}: {seconds:.0f} s, which is {seconds / whole:.2f} of the whole gate's {whole:.0f} s")
+    print(f"The whole gate: {whole.wall:.0f} s, and {whole.cpu:.0f} s of CPU")
+    for folder, part in narrowed.items():
+        print(f"{folder.name}: {part.wall / whole.wall:.2f} of that time, and {part.cpu / whole.cpu:.2f} of that CPU")
 
 
 if __name__ == "__main__":

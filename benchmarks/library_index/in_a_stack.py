@@ -10,7 +10,7 @@ import warnings
 
 PACKAGES = ("dgl", "torch_geometric", "torch_sparse", "torch_scatter")
 LEFT_OUT = re.compile(
-    r"mxnet|tensorflow|backend|_ffi|distributed|distgnn|graphgym|testing|cugraph|\.llm|\.nlp|__main__"
+    r"mxnet|tensorflow|backend|_ffi|distributed|distgnn|graphgym|testing|cugraph|\.llm|\.nlp|profile|__main__"
 )
 
 
@@ -72,10 +72,13 @@ def describe(things):
             vars(base)[name] for base in thing.__mro__[:-1] for name in ("forward", "__call__") if name in vars(base)
         ]
         call = signature(thing.forward if is_layer else called[0]) if called else None
+        if re.match(r"torch_geometric\.datasets|dgl\.data\.(?!DGL)", paths[0]):  # Of a dataset, only its kind matters.
+            yield {"paths": paths[:1], "bases": bases}
+            continue
         yield {"paths": paths, "bases": bases, "takes": signature(thing.__init__), "call": call}
         for name, member in vars(thing).items() if not is_layer or thing.__name__ == "MessagePassing" else ():
             function = getattr(member, "__func__", member)
-            if inspect.isfunction(function) and not name.startswith("_") and ".datasets." not in paths[0]:
+            if inspect.isfunction(function) and not name.startswith("_"):
                 same = things.get(id(inspect.unwrap(function)))
                 takes = signature(function, isinstance(member, staticmethod))
                 yield {"paths": [*(same[1] if same else ()), f"{paths[0]}.{name}"], "takes": takes}
@@ -93,11 +96,12 @@ def describe_torch(names):
         if inspect.isclass(thing):
             yield {"paths": [name], "takes": signature(thing.__init__), "call": signature(getattr(thing, "forward", 0))}
         elif callable(thing):
-            takes = signature(thing) or signature(stand_ins.get(thing))
+            function = getattr(torch, name.split(".")[-1].rstrip("_"), None)
+            takes = signature(thing) or signature(stand_ins.get(thing)) or signature(stand_ins.get(function))
             yield {
                 "paths": [name],
-                "takes": takes or signature(stand_ins.get(getattr(torch, name.split(".")[-1], None))),
-            }
+                "takes": takes and takes.replace("include_input", "include_self"),
+            }  # As it is named.
 
 
 if __name__ == "__main__":
