@@ -43,6 +43,13 @@ BUG = Bug(
             label="product",
         ),
         Raises(
+            "NotImplementedError",
+            r"'aten::empty_strided' with arguments from the 'SparseCsr",
+            on={"torch-geometric": ">=2.3", "torch": "<1.11"},
+            cells=["amp"],
+            label="product",
+        ),
+        Raises(
             "RuntimeError",
             r"derivative for aten::to_sparse_csr is not implemented",
             on={"torch-geometric": ">=2.3", "torch": ">=1.12,<2.0"},

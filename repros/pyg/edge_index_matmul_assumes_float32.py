@@ -24,7 +24,7 @@ BUG = Bug(
     workaround="Pass a plain tensor, from `as_tensor()`.",
     apis=["torch_geometric.nn.GraphConv", "torch_geometric.EdgeIndex"],
     affects=["torch_geometric.nn.GraphConv", "torch_geometric.EdgeIndex", "torch_geometric.EdgeIndex.matmul"],
-    confirmed={"torch-geometric": "2.6.1"},
+    confirmed={"torch-geometric": "2.6.1 2.7.0 2.8.1"},
     only={"cpu": "One device: only on a CPU does the product go to `torch.sparse.mm`."},
     severity="low",
     triggers=[
@@ -34,6 +34,7 @@ BUG = Bug(
             beside=["torch_geometric.EdgeIndex"],
         )
     ],
+    clean={"torch-geometric": "2.5.3"},
 )
 
 REPORTED = Graph(2, [(0, 1)], x=[[1, 2], [3, 4]])

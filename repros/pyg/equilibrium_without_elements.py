@@ -23,7 +23,7 @@ BUG = Bug(
     workaround="Give such a graph's nodes zeros, without calling it.",
     apis=["torch_geometric.nn.EquilibriumAggregation"],
     fix="pyg-team/pytorch_geometric#7559, in 2.4.0",
-    confirmed={"torch-geometric": "2.3.1"},
+    confirmed={"torch-geometric": "2.1.0.post1 2.2.0 2.3.0 2.3.1"},
     clean={"torch-geometric": "2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
     severity="low",
     triggers=[Trigger("torch_geometric.nn.EquilibriumAggregation", data="a graph or batch has no edges")],

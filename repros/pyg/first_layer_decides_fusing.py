@@ -32,6 +32,14 @@ BUG = Bug(
             "torch_geometric.nn.MessagePassing",
             "aggr in ('lstm', 'softmax', 'powermean', 'median', 'std', 'var', 'mul')",
             data="a later layer of that class is given a sparse adjacency",
+            beside=[
+                "torch.sparse_coo_tensor",
+                "torch.sparse_csr_tensor",
+                "torch_sparse.SparseTensor",
+                "torch_geometric.transforms.ToSparseTensor",
+                "torch_geometric.utils.to_torch_coo_tensor",
+                "torch_geometric.utils.to_torch_csr_tensor",
+            ],
         )
     ],
 )

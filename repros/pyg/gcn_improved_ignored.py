@@ -5,6 +5,7 @@ Since 2.3 the self loops are added before the missing weights are filled with on
 
 import torch
 from torch_geometric.nn import GCNConv
+from torch_geometric.nn.conv.gcn_conv import gcn_norm
 
 from gnnrepro import Bug, Trigger, WrongValue
 from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
@@ -21,10 +22,15 @@ BUG = Bug(
     severity="high",
     triggers=[
         Trigger(
-            "torch_geometric.nn.GCNConv",
+            ["torch_geometric.nn.GCNConv", "torch_geometric.nn.GCN"],
             "improved == True and call.edge_weight is None and normalize != False and add_self_loops != False",
-        )
+        ),
+        Trigger(
+            "torch_geometric.nn.conv.gcn_conv.gcn_norm",
+            "improved == True and edge_weight is None and add_self_loops != False",
+        ),
     ],
+    affects=["torch_geometric.nn.GCNConv", "torch_geometric.nn.GCN", "torch_geometric.nn.conv.gcn_conv.gcn_norm"],
 )
 
 
@@ -50,6 +56,14 @@ def test_reported(cell):
 @given_graphs()
 def test_any_graph(cell, graph):
     assert_close(improved(graph, cell), on_pyg.per_node(by_formula, graph, cell), cell, scale=4)
+
+
+@BUG.xfail
+def test_gcn_norm(cell):
+    """Layers of other packages call it directly."""
+    data, graph = on_pyg.loaded(Graph(2, [(0, 1)]), cell)
+    _, weights = gcn_norm(data.edge_index, None, graph.num_nodes, improved=True, dtype=cell.dtype)
+    assert_close(weights, [6**-0.5, *(2 / (2 + degree) for degree in graph.in_degrees)], cell)
 
 
 @given_graphs()
