@@ -71,6 +71,11 @@ def test_an_argument_is_in_sight_only_where_its_default_would_not_do(project, sc
         assert ("top_k_ratio_of_one" in scan()[1]) == is_shown and "top_k_ratio_of_one" in scan("--all")[1]
 
 
+def test_a_call_of_several_lines_is_found_at_the_argument_that_matters(project, scan):
+    (project / "model.py").write_text(MODEL.replace("2, ", "2,\n    cached=True,\n    "))
+    assert scan()[1][REPORT]["places"] == [{"file": "model.py", "line": 5}]
+
+
 def test_a_stack_overrules_the_projects_files(scan):
     assert REPORT not in scan("--stack", "pyg2.0.2")[1]
 

@@ -3,6 +3,7 @@
 import ast
 from typing import TYPE_CHECKING, Any
 
+from gnnrepro.runner.project.scopes import Expression
 from gnnrepro.runner.project.values import NOTHING, UNKNOWN, Call, Container, Extras, Values
 
 if TYPE_CHECKING:
@@ -37,6 +38,16 @@ def passed(name: str, call: Call, parameters: ast.arguments | None, evaluator: "
         values, absent = _in_dict(name, evaluator.values(at.of(spread)), evaluator)
         found, may_be_absent = found | values, may_be_absent and absent
     return found, may_be_absent
+
+
+def written_for(name: str, call: Call, parameters: ast.arguments | None) -> Expression | None:
+    """The argument itself, where the call spells it out."""
+    node = call.at.node
+    positional = [each.arg for each in (*parameters.posonlyargs, *parameters.args)] if parameters else []
+    written = dict(zip(positional[call.skipped :], node.args, strict=False)) | {
+        each.arg: each for each in node.keywords
+    }
+    return call.at.of(written[name]) if name in written else None
 
 
 def at_position(place: int, call: Call, evaluator: "Evaluator") -> tuple[Values, bool]:

@@ -58,6 +58,7 @@ class Evaluator:
     def __init__(self, modules: Modules, callers: Callers, chosen: Mapping[Scope, Call | None] | None = None) -> None:
         self.modules, self.callers, self.chosen = modules, callers, chosen
         self._known: dict[Hashable, Values] = {}
+        self.families: dict[Scope, list[Scope | Library | None]] = {}
         self._pending: set[Hashable] = set()
 
     def values(self, at: Expression) -> Values:
@@ -86,7 +87,7 @@ class Evaluator:
         return NOTHING.union(*map(self.values, expressions))
 
     def each(self, values: Values, step: Callable[[Value], Values]) -> Values:
-        return NOTHING.union(*map(step, values))
+        return step(*values) if len(values) == 1 else NOTHING.union(*map(step, values))
 
     def receiver_of(self, call: Expression) -> Values:
         return self.values(call.of(call.node.func.value)) if isinstance(call.node.func, ast.Attribute) else SOMETHING
@@ -143,7 +144,7 @@ class Evaluator:
         return self.union(map(at.of, ways))
 
     def bound(self, bindings: Sequence[Binding]) -> Values:
-        return NOTHING.union(*map(self._given_by, bindings))
+        return self._given_by(*bindings) if len(bindings) == 1 else NOTHING.union(*map(self._given_by, bindings))
 
     def _given_by(self, binding: Binding) -> Values:
         source = binding.source

@@ -7,7 +7,7 @@ from typing import Any
 
 from gnnrepro.model.triggers import BY_POSITION
 from gnnrepro.runner.project import library_index, lookups
-from gnnrepro.runner.project.arguments import at_position, default_of, passed
+from gnnrepro.runner.project.arguments import at_position, default_of, passed, written_for
 from gnnrepro.runner.project.conditions import unmet_parts
 from gnnrepro.runner.project.evaluation import Evaluator
 from gnnrepro.runner.project.library_index import Signature
@@ -43,7 +43,7 @@ class FactsOfUse:
         self.api = api
         self.use, self.later, self.ranking, self.evaluator = use, later, ranking, evaluator
         self.own = Call(use.at, use.skipped) if use.kind is Kind.CALL else None
-        self.passed: set[str] = set()
+        self.passed: list[str] = []
         self._shows_the_use = self.asked_own = self.shows_a_value = False
         self.lines: list[Expression] = []  # Of the methods that it was asked about.
 
@@ -63,7 +63,7 @@ class FactsOfUse:
             return self._about_result(name, call.at)
         given, default, may_be_absent = self._argument(name, call, of_call)
         if given and (not may_be_absent or not given <= frozenset(Vague)):
-            self.passed.add(subject)
+            self.passed.append(subject)
         self.shows_a_value |= may_be_absent if question == "given" else not given <= _TELL_NOTHING
         if question == "given":
             return (literal(True) if given else NOTHING) | (literal(False) if may_be_absent else NOTHING)
@@ -72,7 +72,21 @@ class FactsOfUse:
 
     def has_in_sight(self, condition: str) -> bool:
         """Whether the source shows a part of it. An argument whose default would do as well shows nothing."""
-        return self._shows_the_use or not self.passed.isdisjoint(unmet_parts(condition, self._left_out))
+        return self._shows_the_use or bool(self._telling(condition))
+
+    def place_of(self, condition: str) -> Expression:
+        """The method that it is about, or the later call if only that counts, or the first argument that does."""
+        if self.lines:
+            return self.lines[0]
+        if self.later and not self.asked_own:
+            return self.later.at
+        own = self.own
+        written = (written_for(name, own, self._parameter(name, False)[0]) for name in self._telling(condition) if own)
+        return next(filter(None, written), self.use.at)
+
+    def _telling(self, condition: str) -> list[str]:
+        unmet = unmet_parts(condition, self._left_out) if self.passed else ()
+        return [name for name in self.passed if name in unmet]
 
     def _left_out(self, text: str) -> Values:
         question, _, argument = text.removesuffix(")").partition("(")

@@ -62,6 +62,8 @@ def _in_module(own: Own, name: str, evaluator: "Evaluator") -> Values:
 
 def attribute(of: Value, name: str, evaluator: "Evaluator") -> Values:
     match of:
+        case Vague():
+            return PLAIN if of is Vague.PLAIN else UNKNOWN
         case Library():
             return just(Library(f"{of.name}.{name}", of.module, of.imported_at))
         case Foreign():
@@ -79,13 +81,15 @@ def attribute(of: Value, name: str, evaluator: "Evaluator") -> Values:
             return _of_class(family(of.scope, evaluator), name, evaluator)
         case Literal(value=None):
             return NOTHING
-        case Container() | Extras() | Literal() | Vague.PLAIN:
-            return just(Foreign(f"plain.{name}")) if of is not Vague.PLAIN else PLAIN
+        case Container() | Extras() | Literal():
+            return just(Foreign(f"plain.{name}"))
     return UNKNOWN
 
 
 def family(kind: Scope, evaluator: "Evaluator") -> list[Scope | Library | None]:
     """A class and its bases, in order. None stands for a base that is neither the project's nor a library's."""
+    if kind in evaluator.families:
+        return evaluator.families[kind]
     found: list[Scope | Library | None] = [kind]
     for each in found:
         for base in each.bases if isinstance(each, Scope) else ():
@@ -93,7 +97,7 @@ def family(kind: Scope, evaluator: "Evaluator") -> list[Scope | Library | None]:
                 known = value.scope if isinstance(value, Defined) else value if isinstance(value, Library) else None
                 if known not in found and value not in (Foreign("object"), Foreign("abc.ABC")):
                     found.append(known)
-    return sorted(found, key=lambda each: not isinstance(each, Scope))
+    return evaluator.families.setdefault(kind, sorted(found, key=lambda each: not isinstance(each, Scope)))
 
 
 def _of_instance(

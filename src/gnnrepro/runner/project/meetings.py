@@ -101,7 +101,7 @@ def _meeting(trigger: Trigger, api: str, use: Use, ranking: Ranking, reading: Re
         best = None
         for truth, facts, chosen in _in_each_call_chain(trigger.when, api, use, later, ranking, reading):
             if truth is not False:
-                at = facts.lines[0] if facts.lines else later.at if later and not facts.asked_own else use.at
+                at = facts.place_of(trigger.when)
                 through = [call.at for call in chosen.values() if call and truth]
                 found = Meeting(
                     trigger, use, at, bool(truth) and can_be_certain, facts.has_in_sight(trigger.when), through

@@ -127,7 +127,12 @@ class Module(ast.NodeVisitor):
         self.inner_scopes: dict[ast.AST, Scope] = {}
         self.top = self._scope = Scope(file.tree, None, self)
         self._block = Block(None, file.tree, "")
+        self._variables: set[str] = set()
+        self._definitions: set[str] = set()
         self._all(file.tree.body)
+        # Whatever a variable holds was read where it was assigned.
+        variables = self._variables - self._definitions
+        self.reads = [at for at in self.reads if getattr(at.node, "id", None) not in variables]
 
     def _here(self, node: Any) -> Expression:
         return Expression(node, self._scope, self._block)
@@ -146,6 +151,7 @@ class Module(ast.NodeVisitor):
         self._block = outer
 
     def _name(self, name: str, binding: Binding) -> None:
+        (self._definitions if binding.how in (How.IMPORT, How.DEFINITION) else self._variables).add(name)
         scopes = [self._scope]
         if name in self._scope.shared or binding.how in (How.HOLDS, How.HOLDS_ALL):
             scopes = [scope for scope in self._scope.and_outer() if name in scope.bindings] or [self.top]
@@ -168,6 +174,11 @@ class Module(ast.NodeVisitor):
                 self._bind(part, How.PART if exact else How.OTHERWISE, value, end, (*steps, place) if exact else None)
         elif isinstance(target, ast.Starred):
             self._bind(target.value, How.OTHERWISE, value, end)
+
+    def visit_Load(self, node: ast.AST) -> None:
+        pass
+
+    visit_Store = visit_Load
 
     def visit_Constant(self, node: ast.Constant) -> None:
         if isinstance(node.value, str) and len(node.value) <= _LONGEST_NAME:
@@ -323,6 +334,7 @@ class Module(ast.NodeVisitor):
         self._all([*node.args.defaults, *node.args.kw_defaults])
         inner = Scope(node, self._scope, self)
         for each in parameters_of(node.args):
+            self._variables.add(each.arg)
             inner.bindings[each.arg] = [Binding(How.PARAMETER, self._here(each), (0, 0), inner)]
         self._enter(inner, body)
         return inner
