@@ -80,6 +80,7 @@ def test_what_the_source_does_not_show_is_possible(met, source):
         GCN + "GCNConv(1, 2, False, True)",
         GCN + "GCNConv(1, 2, improved=1)",
         GCN + "GCNConv(1, 2, **{'cached': True})",
+        GCN + "def make(**k):\n    k.setdefault('cached', True)\n    return GCNConv(1, 2, **k)\nmake()",
         GCN + "flag = True\nflag = False\nGCNConv(1, 2, improved=flag)",
         GCN + "def make(a=False): return GCNConv(1, 2, improved=a)\nmake()",
         GCN + "def f(GCNConv): return GCNConv(1, 2, improved=True)",

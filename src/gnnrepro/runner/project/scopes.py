@@ -203,7 +203,13 @@ class Module(ast.NodeVisitor):
         if isinstance(node.func, ast.Attribute):
             self._receiver(node.func)
             if node.func.attr in _ADD_ONE and node.args:
-                self._bind(node.func.value, How.HOLDS, node.args[-1], node)
+                self._bind(
+                    node.func.value,
+                    How.HOLDS,
+                    node.args[-1],
+                    node,
+                    node.args[0] if node.func.attr == "setdefault" else None,
+                )
             elif node.func.attr in _ADD_ALL:
                 self._bind(node.func.value, How.HOLDS_ALL, node.args[0] if node.args else node, node)
         elif not isinstance(node.func, ast.Name):
