@@ -18,7 +18,10 @@ BUG = Bug(
     confirmed={"torch-geometric": "2.0.2 2.3.1 2.4.0 2.5.3 2.6.1 2.7.0 2.8.1"},
     severity="medium",
     triggers=[
-        Trigger("torch_geometric.data.Batch", data="a deep copy of a batch has its `_slice_dict` or `_inc_dict` edited")
+        Trigger(
+            "torch_geometric.data.Batch.from_data_list",
+            data="a deep copy of a batch has its `_slice_dict` or `_inc_dict` edited",
+        )
     ],
 )
 

@@ -63,5 +63,6 @@ def test_any_graph(cell, graph):
 
 @given_graphs()
 def test_workaround(cell, graph):
+    """The call stays: PyG is told to sample without pyg-lib."""
     with on_pyg.without_pyg_lib():
         assert_equal(edges_into_last_node(graph), graph.in_degrees[-1])
