@@ -7,6 +7,11 @@ import torch
 _random = Random(0)
 
 
+def begin():
+    """PyG 2.6's `Sequential` imports the script that builds it, which then loads its dataset a second time."""
+    _random.seed(0)
+
+
 def ids(count, below):
     return torch.tensor([int(below * _random.random()) for _ in range(count)])
 

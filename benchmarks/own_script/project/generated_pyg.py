@@ -1,7 +1,7 @@
 """Puts small generated datasets in place of those that PyG's examples download."""
 
 import torch
-from generated import features, ids, masks, undirected
+from generated import begin, features, ids, masks, undirected
 from torch_geometric import datasets
 from torch_geometric.data import Data, HeteroData, InMemoryDataset
 
@@ -12,6 +12,7 @@ def dataset_of(make):
 
         def __init__(self, *_, transform=None, **__):
             super().__init__(None, transform)
+            begin()
             self.data, self.slices = self.collate(make())
 
     return Generated

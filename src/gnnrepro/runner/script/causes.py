@@ -42,14 +42,20 @@ def places_of(texts: Iterable[str]) -> list[Place]:
     return [Place(file, 0, int(line)) for file, _, line in parts if line.isdigit()]
 
 
-def of_failure(text: str, packages: Packages) -> tuple[list[Cause], str]:
-    """As `gnnrepro explain` answers, less the reports that these versions rule out; and its advice on a mismatch."""
+def of_failure(text: str, log: Log, before: Packages, after: Packages) -> tuple[list[Cause], str]:
+    """As `gnnrepro explain` answers, with what the run adds to the text; and its advice on a binary mismatch."""
     found = explain([text + "\n"], read_reports())
-    causes = [
-        Cause(each.module, condition="" if each.confidence == LIKELY else "more than the message is alike")
-        for each in found.matches
-        if each.seen and any(symptom.applies(packages) for symptom in each.symptoms)
-    ]
+    seen = {
+        *re.findall(r"\w+", text),
+        *(name.rpartition(".")[2] for name in (*log.reached, *(use.name for use in log.uses))),
+    }
+    causes = []
+    for match in (match for match in found.matches if match.seen):
+        had, has = (any(symptom.applies(packages) for symptom in match.symptoms) for packages in (before, after))
+        is_used = any(api.partition("(")[0].rpartition(".")[2] in seen for api in match.module.affects)
+        if has and (is_used or match.confidence == LIKELY):
+            is_sure = match.confidence == LIKELY or not had
+            causes.append(Cause(match.module, condition="" if is_sure else "more than the message is alike"))
     return causes, " ".join(f"{each.cause}. {each.advice}" for each in found.mismatches)
 
 
@@ -106,7 +112,9 @@ def _meetings(
         apis, beside = set(map(canonical, trigger.apis)), set(map(canonical, trigger.beside))
         if beside and not any(beside & each.names for each in of_uses(logs)):
             continue
-        for sighting in (each for each in sightings if apis & each.names):
+        for sighting in (
+            each for each in sightings if apis & each.names and each.names.isdisjoint(map(canonical, trigger.but))
+        ):
             truth = holds(trigger.when, sighting.facts)
             # A script calls many functions, so one of them is blamed only on some evidence.
             is_shown = (truth and (trigger.when or not trigger.data)) or module.bug.on_purpose or sighting.is_blamed

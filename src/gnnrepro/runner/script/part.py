@@ -71,11 +71,11 @@ class _Comparison:
         recorded = self._record()
         progress(f"{self.candidate.stack.name}: replaying {self.script.name}")
         replayed = self._run(self.candidate, replays=True)
+        printed = self.printed
         self._note_calls(recorded, replayed)
+        self._judge(recorded, replayed)
         if replayed.failure:
-            self._judge_failure(replayed)
-        if not replayed.failure or (replayed.moved or any(each.error > each.floor for each in replayed.differences)):
-            self._judge(recorded, replayed)
+            self._judge_failure(replayed, printed)
         self._count(recorded, replayed)
         self.part.untested = [f"Of {self.script.name}: {note}" for note in dict.fromkeys(self.part.untested)]
         return self.part
@@ -115,14 +115,15 @@ class _Comparison:
         printed.unlink()
         return result
 
-    def _judge_failure(self, replayed: Log) -> None:
-        found, advice = causes.of_failure(f"{self.printed}\n{replayed.failure}", self.after)
+    def _judge_failure(self, replayed: Log, printed: str) -> None:
+        found, advice = causes.of_failure(f"{printed}\n{replayed.failure}", replayed, self.before, self.after)
         finding = findings.of_failure(self.script.name, replayed.failure, found, advice)
         if "Traceback" not in replayed.failure:
-            finding.details["Its last words"] = " ".join(self.printed.strip().splitlines()[-3:])[-300:]
+            finding.details["Its last words"] = " ".join(printed.strip().splitlines()[-3:])[-300:]
         progress(f"{self.candidate.stack.name}: {self.script.name} failed, so it runs again")
-        finding.repeated = bool(self._run(self.candidate, replays=True).failure)
-        (self.part.findings if finding.repeated else self.part.flaky).append(finding)
+        # Just as it ran on the baseline, so that the replay cannot be what fails.
+        finding.repeated = bool(self._run(self.candidate).failure)
+        (self.part.findings if finding.repeated else self.part.flaky).insert(0, finding)
 
     def _judge(self, recorded: Log, replayed: Log) -> None:
         first = judge(recorded, replayed, Noise(replayed, [], False))
@@ -171,9 +172,10 @@ class _Comparison:
         outputs = [key for key, compared in replayed.compared.items() if kinds.OUTPUT in compared]
         gradients = [key for key, compared in replayed.compared.items() if _GRADIENTS & set(compared)]
         part.compared = {"name": name, "steps": replayed.steps, "outputs": len(outputs), "gradients": len(gradients)}
-        part.untested += [*recorded.untested, *replayed.untested]
+        part.untested += recorded.untested
         if replayed.failure:
             return
+        part.untested += replayed.untested
         if not outputs:
             part.doubts.append(f"No output of {name} was compared.")
         elif replayed.steps < recorded.steps:

@@ -49,7 +49,8 @@ class Chance:
             module.default_rng = functools.wraps(real)(default_rng)
 
     def begin(self, kind: str) -> None:
-        self._end_stretch()
+        if self.stretch:
+            self._end_stretch()
         self.counts[kind] += 1
         self.stretch = f"{kind} {self.counts[kind]}"
         self.seed_again()
@@ -95,7 +96,7 @@ class Chance:
         if self.torch:
             devices = ["cpu", *(["cuda"] if self.torch.cuda._initialized else [])]
             with suppress(RuntimeError):  # A GPU that has failed.
-                drawn += [self.torch.randint(2**30, (1,), device=device).item() for device in devices]
+                drawn += [self.torch.rand(1, device=device, dtype=self.torch.float32).item() for device in devices]
         self.log.stretches[self.stretch] = str(drawn)
 
     def _probes(self) -> dict[str, Callable[[], object]]:

@@ -19,6 +19,7 @@ from gnnrepro.harness.for_the_gate.script.places import Places
 from gnnrepro.harness.for_the_gate.script.replay import Replay, leaving_no_trace, with_values
 from gnnrepro.harness.for_the_gate.script.uses import Uses
 from gnnrepro.harness.for_the_gate.script.weights import Weights
+from gnnrepro.harness.tf32 import without_tf32
 from gnnrepro.model import script_runs as kinds
 from gnnrepro.model.script_runs import UNSEEN
 
@@ -38,8 +39,8 @@ class Examiner:
     def examine(self, key: str, when: str, module: Any, home: Home, args: Any, kwargs: Any, caller: FrameType) -> Any:
         self.uses.stop()
         start = len(self.log.differences)
-        with steady_dropout(module.modules()):
-            self._note_arithmetic(module, args)
+        self._note_arithmetic(module, args)
+        with steady_dropout(module.modules()), without_tf32(self.log.cell.partition("-")[0]):
             if any(map(is_lazy, module.parameters())):
                 self._materialise(module, args, kwargs)
             self.chance.begin(f"call {key}")
@@ -149,8 +150,6 @@ class Examiner:
         if torch.is_autocast_enabled() or getattr(torch, "is_autocast_cpu_enabled", bool)():
             precision = "amp"
             dtypes.add("bfloat16")
-        if on_gpu and torch.backends.cuda.matmul.allow_tf32:  # It has float16's digits.
-            dtypes.add("float16")
         self.ledger.floor = max(
             [self.ledger.floor, *(arrays.FLOORS[dtype] for dtype in _PRECISIONS if dtype in dtypes)]
         )

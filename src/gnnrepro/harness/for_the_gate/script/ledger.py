@@ -116,6 +116,8 @@ class _Walk:
         return self._remade(value, opened, {label: part for label, part in new.items() if part is not _ABSENT})
 
     def _compare_literal(self, value: Any, was: Any, field: str) -> Any:
+        if value is _ABSENT and was is None:
+            return value
         now = value.item() if type(value).__module__ == "numpy" and not value.shape else value
         if isinstance(was, float) and isinstance(now, (int, float)) and math.isfinite(was - now):
             error, floor = abs(now - was) / (abs(was) or 1e-3), FLOORS["float32"]

@@ -60,11 +60,14 @@ class Replay:
             return self.plain_call(module, *args, **kwargs)
         with self.uses.paused():
             key = f"{self.key}/{path}@{self.counts[path]}" if self.open else self.key
-            is_inner = self._note(key, path, module, args, kwargs, caller).is_inner
-            feed = Feed.IF_CLOSE if is_inner else Feed.RECORDED
-            given = {**{f"#{place}": value for place, value in enumerate(args)}, **kwargs}
-            given = self._hold(key, kinds.INPUT, given, feed if self.open else Feed.COPY)
-            args = [given.pop(f"#{place}") for place in range(len(args))]
+            call = self._note(key, path, module, args, kwargs, caller)
+            feed = Feed.IF_CLOSE if call.is_inner else Feed.RECORDED
+            # A release may rename a parameter, which the user's call outlives, or pass its own by keyword.
+            known = self.ledger.entries.setdefault(f"{key}|parameters", [*call.called_with])
+            names = [*(call.called_with or known)][: len(args)] if call.is_inner else []
+            names += [f"#{place}" for place in range(len(names), len(args))]
+            given = self._hold(key, kinds.INPUT, {**dict(zip(names, args)), **kwargs}, feed if self.open else Feed.COPY)
+            args = [given.pop(name) for name in names]
             kwargs = {name: value for name, value in given.items() if name in kwargs}
         self.open.append((key, module))
         try:

@@ -110,6 +110,12 @@ class Weights:
 def _load(model: Any, state: Any) -> str:
     """The library's complaint, if it has one."""
     try:
+        is_scripted = any(isinstance(module, torch.jit.ScriptModule) for module in model.modules())
+        own = model.state_dict() if is_scripted else {}
+        if is_scripted and own.keys() == state.keys():  # Its weights cannot be swapped for aliases.
+            for name in (name for name in own if is_dense(own[name])):
+                own[name].data.copy_(state[name].reshape(own[name].shape))
+            return ""
         with _unversioned(model):
             model.load_state_dict(state)
     except Exception as error:
