@@ -77,6 +77,10 @@ def of_divergence(found: Divergence, logs: Sequence[Log], before: Packages, afte
         if _is_about(module, found.what)
         for cause in _meetings(module, sightings, logs, before, after, found.what)
     ]
+    if found.moved and not found.is_verified:  # A layer may gain or lose weights because it computes another thing.
+        others = (module for module in read_reports().values() if _is_about(module, OUTPUT))
+        met = (cause for module in others for cause in _meetings(module, sightings, logs, before, after, OUTPUT))
+        causes += [cause for cause in met if not cause.condition]
     best = {cause.module.report: cause for cause in sorted(causes, key=lambda cause: not cause.condition)}
     return sorted(best.values(), key=lambda cause: (bool(cause.condition), cause.module.report))
 

@@ -70,7 +70,7 @@ class Launcher:
 
     def _start(self) -> subprocess.Popen[bytes]:
         env = {"DGLBACKEND": "pytorch"} | stack_environment(self.stack) | _SETTINGS | {"TMPDIR": str(self.scratch)}
-        command: list[str | Path] = [self.stack.python, _LAUNCHER, *self.imports]
+        command: list[str | Path] = [self.stack.python, "-u", _LAUNCHER, *self.imports]
         try:
             self.process = subprocess.Popen(
                 command,

@@ -47,7 +47,7 @@ def _forked(job: str, gate: int) -> int:
 
 
 def _started_afresh(job: str, gate: int) -> int:
-    child = subprocess.Popen([sys.executable, __file__, _ONE_JOB, job], start_new_session=True)
+    child = subprocess.Popen([sys.executable, "-u", __file__, _ONE_JOB, job], start_new_session=True)
     while child.poll() is None:
         _wait(child.pid, gate)
     _end_group(child.pid)

@@ -12,6 +12,7 @@ from types import FrameType
 from typing import Any, Callable, Iterator
 
 import torch
+import torch.utils.data
 
 from gnnrepro.harness.for_the_gate.script.chance import Chance
 from gnnrepro.harness.for_the_gate.script.containers import is_dense
