@@ -1,7 +1,10 @@
 """The script's part of the gate, on the default stack. An "upgrade" is a few lines that patch the real libraries."""
 
 import os
+import signal
+import subprocess
 import textwrap
+import time
 from types import SimpleNamespace
 
 import psutil
@@ -48,7 +51,8 @@ train(model, lambda: F.cross_entropy(model(batch := next(batches)), batch.y))
 BLOCKS = """
 graph = dgl.add_self_loop(dgl.graph(tuple(data.edge_index), num_nodes=40))
 graph.ndata.update(x=data.x, y=data.y)
-loader = dgl.dataloading.DataLoader(graph, torch.arange(40), dgl.dataloading.NeighborSampler([2]), batch_size=5, shuffle=True)
+sampler = dgl.dataloading.NeighborSampler([2])
+loader = dgl.dataloading.DataLoader(graph, torch.arange(40), sampler, batch_size=5, shuffle=True)
 model, batches = dglnn.SAGEConv(4, 3, "mean", feat_drop=0.5), (blocks[0] for _, _, blocks in loader)
 train(model, lambda: F.cross_entropy(model(block := next(batches), block.srcdata["x"]), block.dstdata["y"]))
 """
@@ -64,7 +68,7 @@ NOT_IN_PLACE = "T.NormalizeFeatures.forward = lambda self, data: data\n"
 
 
 def changing(function, result):
-    return f"real = {function}\n{function} = lambda *args, **options: (lambda out: {result})(real(*args, **options))\n"
+    return f"{function} = lambda *args, real={function}, **options: (lambda out: {result})(real(*args, **options))\n"
 
 
 @pytest.fixture(scope="module")
@@ -114,16 +118,21 @@ def test_equal_stacks_pass_with_no_seed_and_show_what_was_called(gate):
 @pytest.mark.parametrize(
     ("upgrade", "ids"),
     [
-        (changing("gnn.GCNConv.forward", "out * 1.001"), ["Net.first::output"]),
-        (changing("gnn.MeanAggregation.forward", "out + 0.01"), ["Net.stack.convs.0.aggr_module::output"]),
-        (changing("gnn.GCNConv.forward", "2 * out - out.detach()"), ["Net.first::gradient"]),
-        (changing("gnn.SAGEConv.forward", "out.detach()"), ["Net.stack.convs.0::gradient"]),
-        (changing("gnn.global_mean_pool", "out * 2"), ["Net.head::input"]),
-        (changing("gnn.global_mean_pool", "out.detach()"), ["Net::gradient"]),
+        (
+            NOT_IN_PLACE
+            + changing("gnn.GCNConv.forward", "out * 1.001")
+            + changing("gnn.MeanAggregation.forward", "out + 0.01")
+            + changing("gnn.global_mean_pool", "out * 2"),
+            ["Net::input", "Net.first::output", "Net.stack.convs.0.aggr_module::output", "Net.head::input"],
+        ),
+        (
+            changing("gnn.GCNConv.forward", "2 * out - out.detach()")
+            + changing("gnn.SAGEConv.forward", "out.detach()")
+            + changing("gnn.global_mean_pool", "out.detach()"),
+            ["Net.stack.convs.0::gradient", "Net::gradient", "Net.first::gradient"],
+        ),
         (changing("F.cross_entropy", "out * 1.01"), ["loss::output"]),
-        (NOT_IN_PLACE + changing("gnn.GCNConv.forward", "-out"), ["Net::input", "Net.first::output"]),
-        (changing("gnn.GCNConv.forward", "out * (1 + 2e-7)"), []),
-        ("data_of = Data\nData = lambda **fields: data_of(**fields).sort()", []),
+        (changing("gnn.GCNConv.forward", "out * (1 + 2e-7)") + changing("Data", "out.sort()"), []),
     ],
 )
 def test_a_fault_is_named_where_it_begins_and_nowhere_after(gate, upgrade, ids):
@@ -161,6 +170,12 @@ def test_a_mapping_is_printed_only_if_it_gives_the_same_numbers(gate, scale, map
     assert finding.tests == ["script:Two::weights"] and finding.fields.get("mapping") == mapping
 
 
+def test_running_statistics_are_compared(gate):
+    script = "model = gnn.BatchNorm(4)\nmodel.module.momentum = globals().get('rate', 0.1)\nmodel(data.x)"
+    (finding,) = gate(script, "rate = 0.2").findings
+    assert finding.tests == ["script:BatchNorm::output"] and "module.running_mean" in finding.summary
+
+
 def test_a_module_with_two_models_no_optimiser_and_an_exit(gate, project):
     (project / "package").mkdir()
     script = """
@@ -188,7 +203,7 @@ def test_the_users_files_are_untouched(gate, project, tmp_path, monkeypatch):
     before = contents()
     writes = """
 assert open("model.pt").read(4) == "real" and not os.path.exists("new")
-for name in ("small.pt", "model.pt", "data/cache.pt", "data/new.pt", "new"):
+for name in ("small.pt", "model.pt", os.path.realpath("data/cache.pt"), "data/new.pt", "new"):
     torch.save(model.state_dict(), name)
 dgl.save_graphs("graph.bin", dgl.graph(([0], [1])))
 print("more", file=open("log.txt", "a"), flush=True); open("../beside.txt", "w").close()
@@ -230,7 +245,7 @@ def test_a_processed_dataset_and_a_huge_tensor_are_reported(gate, project):
 def test_a_failure_on_the_candidate_alone_blocks(gate, upgrade, words, report):
     (finding,) = gate(PLAIN % "", upgrade).findings
     assert finding.tests == ["script:train.py::runs"] and words in finding.summary
-    assert (finding.module and finding.module.report) == report
+    assert (finding.module.report if finding.module else "".join(finding.fields["possible_reports"])) == (report or "")
 
 
 @pytest.mark.parametrize(
@@ -243,7 +258,8 @@ def test_a_script_that_shows_nothing_is_no_pass(gate, script, words):
 
 
 def test_a_hang_leaves_no_process_behind(gate, tmp_path):
-    gate(PLAIN % "")  # The launcher has imported the libraries.
+    with pytest.raises(CannotTell):  # After this, the launcher has imported the libraries.
+        gate("")
     script = f"""
         import subprocess, time
         open({str(tmp_path / "pid")!r}, "w").write(str(subprocess.Popen(["sleep", "999"], start_new_session=True).pid))
@@ -254,7 +270,20 @@ def test_a_hang_leaves_no_process_behind(gate, tmp_path):
     assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
 
 
-@pytest.mark.parametrize("script", ["", "absent.py", "'train.py", "-m", "-c pass"])
+def test_ctrl_c_leaves_no_process_and_no_file_behind(checkout, tmp_path):
+    pid, scratch, stack = tmp_path / "pid", tmp_path / "tmp", checkout.venv()
+    scratch.mkdir()
+    (scratch / "run.py").write_text(f"import os, time\nos.symlink(str(os.getpid()), {str(pid)!r})\ntime.sleep(999)")
+    command = checkout.command("gate", stack, stack, "--script", "run.py")
+    with subprocess.Popen(command, cwd=scratch, env=checkout.command_env | {"TMPDIR": str(scratch)}) as gate:
+        while not pid.is_symlink() and gate.poll() is None:
+            time.sleep(0.05)
+        gate.send_signal(signal.SIGINT)
+    assert gate.returncode == 130 and not psutil.pid_exists(int(os.readlink(pid)))
+    assert os.listdir(scratch) == ["run.py"]
+
+
+@pytest.mark.parametrize("script", ["absent.py", "'train.py", "-m"])
 def test_a_bad_script_is_refused_before_anything_is_built(checkout, script):
     done = checkout.gnnrepro("gate", "default", "default", f"--script={script}")
     assert (

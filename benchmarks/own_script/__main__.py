@@ -92,8 +92,8 @@ def _how_named(fields: dict, within: list[str]) -> str:
     if "submodule" not in fields:
         return "as a crash"
     named = fields.get("made_by", fields["submodule"])
-    if "backward" in within:
-        return "exactly" if fields["differs"] == "gradient" else "wrongly"
+    if within == ["backward"]:  # Autograd does not say for which module it runs a line.
+        return "as a gradient" if fields["differs"] == "gradient" else "wrongly"
     if named in within or ("" in within and (fields["differs"] == "input" or fields["model"] == "loss")):
         return "exactly"
     return "its layer" if named and any(is_within(path, named) for path in within) else "wrongly"

@@ -153,8 +153,8 @@ def main(out, seed, count, examples):
     clean = {name: in_child(partial(Witness().run, words, True)) for name, words in examples.items()}
     edits, supply = {}, defaultdict(list)
     for name, (_, _, lines) in clean.items():
-        for file in sorted({file for file, _ in lines}):
-            edits.setdefault(file, mutations_of(Path(SITE, file).read_text()))
+        for file in sorted({file for file, _ in lines if file.endswith(".py")}):
+            edits[file] = edits.get(file) or mutations_of(Path(SITE, file).read_text())
             for edit in (edit for edit in edits[file] if (file, edit.line) in lines):
                 if (area := area_of(file, edit.function)) and "reset_parameters" not in edit.function:
                     fault = Fault(file=file, area=area, silent=True, witness=name, change="", **vars(edit))

@@ -16,15 +16,15 @@ OUTPUT = "output"
 INPUT_GRADIENT = "input gradient"
 OUTPUT_GRADIENT = "output gradient"
 WEIGHT_GRADIENT = "weight gradient"
-CUT = "cut"  # An output that no longer takes a gradient.
+CUTS = {INPUT: "cut input", OUTPUT: "cut output"}  # One that no longer takes a gradient.
 # What is compared as the script itself goes on.
 RESULT = "result"
 LOSS = "loss"
 LOSS_GRADIENT = "loss gradient"
 SOURCE = "source"  # The graph that a loader samples from.
 
-# Among the sources of chance: every one of them, and any that cannot be watched.
-EVERY, UNSEEN = "every", "unseen"
+# Among the sources of chance: every one of them, any that cannot be watched, and what orders a set.
+EVERY, UNSEEN, HASHES = "every", "unseen", "hashes"
 
 
 @dataclass

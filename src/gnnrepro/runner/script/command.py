@@ -21,7 +21,7 @@ _HEAVY = {
 @dataclass(frozen=True)
 class Script:
     folder: Path  # In which it runs.
-    file: Path | None  # None for a module that is installed.
+    file: Path | None  # None after `-m`.
     words: tuple[str, ...]  # What follows `python`.
 
     @property
@@ -30,10 +30,9 @@ class Script:
 
     def first_imports(self) -> list[str]:
         """The libraries that it imports before it does anything else, such as choosing a GPU or a backend."""
-        if not self.file or self.words[0] == "-m":
-            return []
-        names = list(_leading_imports(self.file, self.file.parent, depth=2))
-        return names + ["torch._dynamo"] * (bool(names) and "optim" in read_python(self.file))
+        file = self.file or _module_file(self.folder, self.words[1].split("."))
+        names = list(_leading_imports(file, file.parent if self.file else self.folder, depth=2)) if file else []
+        return names + ["torch._dynamo"] * bool(file and names and "optim" in read_python(file))
 
 
 def read_script(text: str, folder: Path) -> Script:
@@ -57,6 +56,13 @@ def read_script(text: str, folder: Path) -> Script:
         raise BadInput(f"--script {words[0]}: is not a Python script")
     file = file.parent.resolve() / file.name
     return Script(folder, file, (os.path.relpath(file, folder), *words[1:]))
+
+
+def _module_file(folder: Path, parts: list[str]) -> Path | None:
+    """The first of its files that has any code, since its packages run before it."""
+    files = [folder.joinpath(*parts[: depth + 1], "__init__.py") for depth in range(len(parts))]
+    files += [folder.joinpath(*parts, "__main__.py"), folder.joinpath(*parts[:-1], f"{parts[-1]}.py")]
+    return next((file for file in files if os.path.isfile(file) and file.stat().st_size), None)
 
 
 def _leading_imports(file: Path, home: Path, depth: int) -> Iterator[str]:

@@ -10,6 +10,7 @@ from gnnrepro.runner.script.noise import Noise
 INPUT, OUTPUT, GRADIENT, WEIGHTS = "input", "output", "gradient", "weights"
 _FORWARD = (kinds.INPUT, kinds.OUTPUT)
 _BACKWARD = (kinds.INPUT_GRADIENT, kinds.OUTPUT_GRADIENT, kinds.WEIGHT_GRADIENT)
+_CUTS = tuple(kinds.CUTS.values())
 _OF_THE_LOSS = (kinds.LOSS, kinds.LOSS_GRADIENT)
 # A whole model gathers the roundings of all its layers.
 _WHOLE_MODEL = 10
@@ -61,7 +62,7 @@ class _Judge:
         found = [*self._given(bool(within or unloaded)), *weights, *within]
         if all(each.is_verified for each in found):
             found += list(self._of_the_script())[:1]
-        shown = [each for each in self.counted if not self.calls[each.call].is_inner and each.kind != kinds.CUT]
+        shown = [each for each in self.counted if not self.calls[each.call].is_inner and each.kind not in _CUTS]
         return Judgement(found, [each for each in shown if self.noise.is_chance(each)])
 
     def _differs(self, call: str, kind: str) -> list[Difference]:
@@ -129,11 +130,11 @@ class _Judge:
     def _backward(self) -> Iterator[Divergence]:
         by_layer: dict[str, list[Difference]] = {}
         for each in self.real:
-            if each.kind in (*_BACKWARD, kinds.CUT) and (blamed := self._blamed(each)):
+            if each.kind in (*_BACKWARD, *_CUTS) and (blamed := self._blamed(each)):
                 by_layer.setdefault(self._up_to_the_users(blamed)[-1], []).append(each)
         for layer, differences in by_layer.items():
             # A release may rearrange what is within a layer, so only what leaves it counts.
-            leaving = [each for each in differences if each.kind != kinds.CUT and not self.calls[each.call].is_inner]
+            leaving = [each for each in differences if each.kind not in _CUTS and not self.calls[each.call].is_inner]
             if leaving and not self._has_other_values(layer):
                 first = self._blamed(differences[0])
                 while differences[0].kind == kinds.WEIGHT_GRADIENT and self._got_another_gradient(first):
@@ -141,7 +142,7 @@ class _Judge:
                 yield self._at(GRADIENT, first, leaving)
 
     def _blamed(self, found: Difference) -> str:
-        if found.kind == kinds.OUTPUT_GRADIENT:
+        if found.kind in (kinds.OUTPUT_GRADIENT, kinds.CUTS[kinds.INPUT]):
             return self.calls[found.call].parent
         if found.kind != kinds.WEIGHT_GRADIENT:
             return found.call

@@ -23,15 +23,15 @@ from gnnrepro.runner.suite_runs import stack_environment
 
 _LAUNCHER = PACKAGE / "harness" / "for_the_gate" / "script" / "launcher.py"
 _MOST_PRINTED, _LEAST_FREE_DISK, _MOST_OF_THE_MEMORY = 16 * 2**20, 256 * 2**20, 0.8
-# Sets are ordered alike on both sides, no window waits to be closed, and no tracker hears of these runs.
-_SETTINGS = {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg", "WANDB_MODE": "disabled", "GIT_OPTIONAL_LOCKS": "0"}
+# No window waits to be closed, no tracker hears of these runs, and git leaves its index alone.
+_SETTINGS = {"MPLBACKEND": "Agg", "WANDB_MODE": "disabled", "GIT_OPTIONAL_LOCKS": "0"}
 
 
 class Launcher:
     """A process that stays in the stack, with the libraries imported, and starts each run."""
 
-    def __init__(self, stack: Stack, imports: Sequence[str], scratch: Path) -> None:
-        self.stack, self.imports, self.scratch = stack, imports, scratch
+    def __init__(self, stack: Stack, imports: Sequence[str], scratch: Path, hash_seed: int = 0) -> None:
+        self.stack, self.imports, self.scratch, self.hash_seed = stack, imports, scratch, hash_seed
         self.process: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> "Launcher":
@@ -42,6 +42,13 @@ class Launcher:
         self._end()
 
     def run(self, job: Job, seconds: float) -> Log:
+        try:
+            return self._run(job, seconds)
+        except BaseException:  # The script ends before its view does.
+            self._end()
+            raise
+
+    def _run(self, job: Job, seconds: float) -> Log:
         file, ended = Path(job.log + ".job"), Path(job.log + ".job.ended")
         write_json(file, asdict(job))
         Path(job.printed).touch()
@@ -69,7 +76,8 @@ class Launcher:
             return Log(failure=str(Failure.crash(_how(int(ended.read_text())) if ended.exists() else "")))
 
     def _start(self) -> subprocess.Popen[bytes]:
-        env = {"DGLBACKEND": "pytorch"} | stack_environment(self.stack) | _SETTINGS | {"TMPDIR": str(self.scratch)}
+        env = {"DGLBACKEND": "pytorch"} | stack_environment(self.stack) | _SETTINGS
+        env |= {"TMPDIR": str(self.scratch), "PYTHONHASHSEED": str(self.hash_seed)}
         command: list[str | Path] = [self.stack.python, "-u", _LAUNCHER, *self.imports]
         try:
             self.process = subprocess.Popen(

@@ -1,11 +1,12 @@
 """Telling a real difference from rounding and from chance, by what replays on the baseline show. Pure functions."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gnnrepro.model import script_runs as kinds
 from gnnrepro.model.packages import PYG_EXTENSIONS, module_name, version_differences
-from gnnrepro.model.script_runs import EVERY, Difference, Log
+from gnnrepro.model.script_runs import Difference, Log
 
 _TIMES_THE_NOISE = 10
 _TOO_NOISY = 100  # Times the floor.
@@ -26,8 +27,11 @@ def doubted(baseline: Log, candidate: Log, before: Mapping[str, str], after: Map
     sources = [name for name, drawn in baseline.streams.items() if candidate.streams.get(name) != drawn]
     # Another release may make another sample of the same numbers.
     sources += [name for name in ("torch", "dgl") if name in changed]
-    sources += map(module_name, _PYG) if any(name in changed for name in _PYG) else ()
-    return Doubted(stretches, [EVERY] if EVERY in sources else sources)
+    # PyG draws from generators that can be watched. If they agree, and so does every id, it made the same sample.
+    given = [each for each in candidate.differences if each.kind == kinds.INPUT and each.error > each.floor]
+    if any(not each.floor or each.may_be_harmless or math.isinf(each.error) for each in given):
+        sources += map(module_name, _PYG) if any(name in changed for name in _PYG) else ()
+    return Doubted(stretches, sources)
 
 
 class Noise:

@@ -3,20 +3,20 @@
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gnnrepro.model import script_runs as kinds
 from gnnrepro.model.errors import CannotTell
-from gnnrepro.model.packages import package_name
-from gnnrepro.model.script_runs import Job, Log
+from gnnrepro.model.packages import package_name, satisfies
+from gnnrepro.model.script_runs import HASHES, Job, Log
 from gnnrepro.runner.gate.findings import Finding
 from gnnrepro.runner.processes import last_words, progress
 from gnnrepro.runner.project.files import Place
 from gnnrepro.runner.script import causes, findings
 from gnnrepro.runner.script.command import Script
-from gnnrepro.runner.script.divergences import INPUT, Judgement, judge
+from gnnrepro.runner.script.divergences import INPUT, WEIGHTS, Judgement, judge
 from gnnrepro.runner.script.launchers import Launcher
 from gnnrepro.runner.script.noise import Doubted, Noise, doubted
 from gnnrepro.runner.script.views import view_of
@@ -68,6 +68,9 @@ class _Comparison:
         self.before, self.after = (_packages_of(each.stack) for each in (baseline, candidate))
 
     def run(self) -> ScriptPart:
+        for role, packages in (("baseline", self.before), ("candidate", self.after)):
+            if satisfies(packages, {"torch": "<1.9"}):
+                raise CannotTell(f"--script needs torch 1.9 or later, and the {role} has {packages['torch']}.")
         recorded = self._record()
         progress(f"{self.candidate.stack.name}: replaying {self.script.name}")
         replayed = self._run(self.candidate, replays=True)
@@ -134,12 +137,21 @@ class _Comparison:
         controls: list[Log] = []
 
         def with_another_control() -> Judgement:
-            controls.append(self._run(self.baseline, True, len(controls) + 1, others))
+            baseline, number = self.baseline, len(controls) + 1
+            # Another Python orders a set in another way, which only a new process can imitate.
+            reorders = HASHES in others.sources and any(each.what != WEIGHTS for each in first.divergences)
+            with (
+                Launcher(baseline.stack, baseline.imports, baseline.scratch, number)
+                if reorders
+                else nullcontext(baseline) as launcher
+            ):
+                controls.append(self._run(launcher, True, number, others))
             return judge(recorded, replayed, Noise(replayed, controls, any(others)))
 
         judged = with_another_control()
         # Two draws of a few ids may agree by luck.
-        if any(others) and any(each.what == INPUT and not each.differences[0].floor for each in judged.divergences):
+        is_drawn = any(others) or judged.by_chance
+        if is_drawn and any(each.what == INPUT and not each.differences[0].floor for each in judged.divergences):
             judged = with_another_control()
         if failure := next((control.failure for control in controls if control.failure), ""):
             self.part.doubts.append(

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import stat
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from gnnrepro.model.errors import CannotTell
 
-LARGEST_COPIED, MOST_COPIED = 16 * 2**20, 256 * 2**20
+LARGEST_COPIED, MOST_COPIED = 16 * 2**20, 128 * 2**20
 _MOST_ENTRIES, _MOST_IN_A_FOLDER = 20_000, 2_000
 _NOT_THE_PROJECTS = (".git", ".hg", ".tox", "node_modules")
 
@@ -66,37 +65,37 @@ def _fill(view: View, folders: Sequence[Path]) -> None:
 def _mirror_folders(view: View, folders: Sequence[Path]) -> list[tuple[int, Path]]:
     """Makes the folders, nearest first, and returns the files with their sizes."""
     files: list[tuple[int, Path]] = []
-    seen = {folder: folder for folder in folders}
-    pending = deque((folder, _entries(folder)) for folder in seen)
+    seen = set(folders)
+    pending = deque(map(_entries, folders))
     room = _MOST_ENTRIES
     while pending:
-        _, entries = pending.popleft()
-        for entry in entries:
+        for entry in pending.popleft():
             real = Path(os.path.realpath(entry)) if entry.is_symlink() else entry
-            if entry in folders or entry.name == "__pycache__" or entry == view.root.parent:
+            is_ours = entry.name.startswith("gnnrepro-") and view.root.is_relative_to(entry)
+            if entry in folders or entry.name == "__pycache__" or is_ours:
                 continue
             if os.path.isfile(entry):
                 files.append((entry.stat().st_size, entry))
             elif os.path.isdir(view.of(entry)):  # It lies on the way to the script.
-                pending.append((entry, _entries(entry)))
+                pending.append(_entries(entry))
             elif entry != real and any(real.is_relative_to(folder) for folder in folders):
                 view.of(entry).symlink_to(view.of(real))
-            elif _is_worth_entering(entry, real, seen) and len(inside := _entries(entry)) <= min(
-                room, _MOST_IN_A_FOLDER
-            ):
+            elif (inside := _inside(entry, real, seen)) is not None and len(inside) <= min(room, _MOST_IN_A_FOLDER):
                 view.of(entry).mkdir()
-                seen[real] = entry
+                seen.add(real)
                 room -= len(inside) + 1
-                pending.append((entry, inside))
+                pending.append(inside)
             else:
                 view.of(entry).symlink_to(real)
     return files
 
 
-def _is_worth_entering(entry: Path, real: Path, seen: dict[Path, Path]) -> bool:
+def _inside(entry: Path, real: Path, seen: set[Path]) -> list[Path] | None:
+    """None for what is not worth entering."""
     is_environment = any(os.path.exists(entry / mark) for mark in ("pyvenv.cfg", "conda-meta"))
     is_loop = real in seen or (entry.is_relative_to(real) and entry != real)
-    return os.path.isdir(entry) and entry.name not in _NOT_THE_PROJECTS and not is_environment and not is_loop
+    is_foreign = entry.name in _NOT_THE_PROJECTS or is_environment
+    return _entries(entry) if os.path.isdir(entry) and not is_foreign and not is_loop else None
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -111,4 +110,4 @@ def _stamp(path: Path) -> tuple[int, int]:
         status = path.stat()
     except OSError:
         return 0, 0
-    return status[stat.ST_SIZE], status.st_mtime_ns
+    return status.st_size, status.st_mtime_ns

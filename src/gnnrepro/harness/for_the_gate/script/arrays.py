@@ -143,7 +143,8 @@ def _sample(tensor: Any) -> Any:
         return plain(tensor)
     # Evenly spread, and shifted so that they do not all fall in one column.
     steps, stride = torch.arange(_SAMPLE, device=tensor.device), tensor.numel() // _SAMPLE
-    places, indices = steps * stride + steps * 7919 % stride, []
+    places = steps * stride + steps * 7919 % stride
+    indices: list[Any] = []
     for size in reversed(tensor.shape):
         indices.insert(0, places % size)
         places = ((places - indices[0]).double() / size).round().long()

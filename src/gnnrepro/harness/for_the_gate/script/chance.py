@@ -12,7 +12,7 @@ from collections import Counter
 from contextlib import suppress
 from typing import Any, Callable
 
-from gnnrepro.model.script_runs import EVERY, UNSEEN, Job, Log
+from gnnrepro.model.script_runs import EVERY, HASHES, UNSEEN, Job, Log
 
 
 class Chance:
@@ -117,6 +117,7 @@ class Chance:
                 numpy and numpy.permutation(9),
                 torch and torch.rand(9).tolist(),
             ],
+            HASHES: lambda: hash("text"),
             "default_rng": lambda: (lambda made: [made.normal(), made.choice(99, 9, False)])(numpy.default_rng(1)),
             "rand": on_each(lambda ones: torch.rand(len(ones), device=ones.device) + ones.uniform_()),
             "randn": on_each(lambda ones: rounded(torch.randn(len(ones), device=ones.device) + ones.normal_())),

@@ -10,6 +10,7 @@ import torch
 
 Parts = Dict[str, Any]
 _LONGEST_LIST = 1024
+_MOST_EDGES = 2**24  # Listing more would take more memory than the script does.
 
 
 class Opened(NamedTuple):
@@ -42,9 +43,7 @@ def open_up(value: Any) -> Opened | None:
         return _sparse_matrix(value)
     if "numpy.ndarray" in classes:
         is_numeric = value.dtype.name in ("bool", "uint8", "int32", "int64", "float32", "float64")
-        return (
-            Opened({"array": torch.from_numpy(value.copy())}, lambda new: new["array"].numpy()) if is_numeric else None
-        )
+        return Opened({"array": torch.from_numpy(value)}, lambda new: new["array"].numpy()) if is_numeric else None
     if isinstance(value, (list, tuple)):
         return _sequence(value) if len(value) <= _LONGEST_LIST else None
     if isinstance(value, dict):
@@ -132,7 +131,9 @@ def _graph(graph: Any) -> Opened:
         f"{at}nodes": getattr(graph, f"number_of_{side}{'_' * bool(side)}nodes")(name)
         for (side, name), at in nodes.items()
     }
-    structure.update({f"{at}edges": torch.stack(graph.edges(etype=relation)) for relation, at in edges.items()})
+    for relation, at in edges.items():
+        count = graph.number_of_edges(relation)
+        structure[f"{at}edges"] = torch.stack(graph.edges(etype=relation)) if count <= _MOST_EDGES else count
     if not graph.is_block and graph.batch_size > 1:
         structure.update({f"{at}batch_num_nodes": graph.batch_num_nodes(name) for (_, name), at in nodes.items()})
         structure.update({f"{at}batch_num_edges": graph.batch_num_edges(relation) for relation, at in edges.items()})

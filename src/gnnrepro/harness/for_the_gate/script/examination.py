@@ -13,7 +13,7 @@ from gnnrepro.harness.for_the_gate.script import arrays
 from gnnrepro.harness.for_the_gate.script.chance import Chance
 from gnnrepro.harness.for_the_gate.script.containers import is_dense, is_lazy, open_up
 from gnnrepro.harness.for_the_gate.script.dropout import steady_dropout
-from gnnrepro.harness.for_the_gate.script.ledger import Feed, Ledger
+from gnnrepro.harness.for_the_gate.script.ledger import Feed, Ledger, first_line
 from gnnrepro.harness.for_the_gate.script.models import Home
 from gnnrepro.harness.for_the_gate.script.places import Places
 from gnnrepro.harness.for_the_gate.script.replay import Replay, leaving_no_trace, with_values
@@ -47,7 +47,7 @@ class Examiner:
             try:
                 self._replay_until_renamed(key, when, module, home, args, kwargs, caller)
             except Exception as error:  # If the fault is the model's, the script's own call raises it too.
-                self._withdraw(key, start, f"{home.path}: it could not be replayed ({_first_line(error)})")
+                self._withdraw(key, start, f"{home.path}: it could not be replayed ({first_line(error)})")
             is_alike = not any(each.error > each.floor for each in self._since(start, key, kinds.INPUT))
             caches = {id(part): dict(vars(part)) for part in module.modules()}
             self._start_drawing(module)
@@ -98,7 +98,7 @@ class Examiner:
             self.differentiated |= set(map(id, module.parameters())) if replay.ends else set()
         except Exception as error:
             del self.log.differences[middle:]
-            self.log.note(f"The gradients of {path}: they could not be replayed ({_first_line(error)})")
+            self.log.note(f"The gradients of {path}: they could not be replayed ({first_line(error)})")
         is_unfair = self.ledger.unfed > unfed or not self.strayed.isdisjoint(map(id, module.modules()))
         if is_unfair and self.ledger.differs_since(start, kinds.OUTPUT, *_BACKWARD):
             why = "its inputs differ, and the baseline's could not be fed to it"
@@ -127,7 +127,8 @@ class Examiner:
     def _tap(self, key: str, field: str, own: Any, fed: Any, _: bool) -> Any:
         if not own.requires_grad or own.is_leaf:
             return own
-        tapped, seen = own if own is fed else with_values(own, fed), []
+        tapped = own if own is fed else with_values(own, fed)
+        seen: list[bool] = []
 
         def compare(gradient: Any) -> None:
             if is_dense(gradient) and not seen:
@@ -147,7 +148,7 @@ class Examiner:
         dtypes = {arrays.dtype_of(each) for each in tensors}
         on_gpu = str(self.ledger.device).startswith("cuda")
         precision = next((_PRECISIONS[dtype] for dtype in _PRECISIONS if dtype in dtypes), "fp32")
-        if torch.is_autocast_enabled() or getattr(torch, "is_autocast_cpu_enabled", bool)():
+        if _is_autocast():
             precision = "amp"
             dtypes.add("bfloat16")
         self.ledger.floor = max(
@@ -157,6 +158,13 @@ class Examiner:
             self.log.cell = f"{'cuda' if on_gpu else 'cpu'}-{precision}-{self.log.cell.rpartition('-')[2]}"
 
 
+def _is_autocast() -> bool:
+    try:
+        return any(map(torch.is_autocast_enabled, ("cpu", "cuda")))
+    except TypeError:  # Before torch 2.4.
+        return bool(torch.is_autocast_enabled() or getattr(torch, "is_autocast_cpu_enabled", bool)())
+
+
 def _copied(value: Any) -> Any:
     opened = open_up(value)
     return opened.remake({label: _copied(part) for label, part in opened.parts.items()}) if opened else value
@@ -164,7 +172,3 @@ def _copied(value: Any) -> Any:
 
 def _has_cached(module: Any, before: dict[str, Any]) -> bool:
     return any(value is not None and value is not before.get(name) for name, value in vars(module).items())
-
-
-def _first_line(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}".partition("\n")[0][:200]

@@ -13,7 +13,7 @@ import torch
 from gnnrepro.harness.for_the_gate.script import arrays
 from gnnrepro.harness.for_the_gate.script.arrays import FLOORS, Kept
 from gnnrepro.harness.for_the_gate.script.containers import Opened, is_dense, open_up
-from gnnrepro.model.script_runs import MOST_BYTES_OF_A_TENSOR, RESULT, Difference, Job, Log
+from gnnrepro.model.script_runs import MOST_BYTES_OF_A_TENSOR, RESULT, SOURCE, Difference, Job, Log
 
 # Takes a field, this side's tensor, the one to go on with, and whether the baseline's needed a gradient.
 Tap = Callable[[str, Any, Any, bool], Any]
@@ -59,10 +59,15 @@ class Ledger:
     ) -> Any:
         key = f"{call}|{kind}|{field}"
         walk = _Walk(self, call, kind, feed, tap)
-        if not self.job.replays:
-            self.entries[key], value = walk.enter(value, field, 0, tap is not None)
-        elif key in self.entries:
-            value = walk.compare(value, self.entries[key], field, tap is not None)
+        try:
+            if not self.job.replays:
+                self.entries[key], value = walk.enter(value, field, 0, tap is not None)
+            elif key in self.entries:
+                value = walk.compare(value, self.entries[key], field, tap is not None)
+        except Exception as error:  # A kind of tensor that we do not know must not end the script.
+            self.unfed += self.job.replays
+            self.log.note(f"The {kind} of {self.log.calls[call].path}: it could not be read ({first_line(error)})")
+            return value
         if walk.tensors and kind not in self.log.compared.setdefault(call, []):
             self.log.compared[call].append(kind)
         return value
@@ -79,7 +84,7 @@ class _Walk:
 
     def enter(self, value: Any, field: str, depth: int, taps: bool) -> tuple[Entry, Any]:
         if is_dense(value):
-            is_within = self.feed is Feed.IF_CLOSE and self.kind != RESULT
+            is_within = (self.feed is Feed.IF_CLOSE and self.kind != RESULT) or self.kind == SOURCE
             kept = self.ledger.store.keep(value, _MOST_BYTES_WITHIN if is_within else MOST_BYTES_OF_A_TENSOR)
             self.tensors += 1
             if not kept.is_whole and not is_within:
@@ -135,6 +140,9 @@ class _Walk:
         floor = max(FLOORS[kept.dtype], ledger.floor) if kept.dtype in FLOORS else 1e-4 * ("complex" in kept.dtype)
         if is_tensor:
             error, words, may_be_harmless = arrays.gap_between(kept, saved, value)
+            may_be_harmless |= (
+                not kept.is_whole and not floor and list(value.shape) == kept.shape
+            )  # A sample has no order.
             self.tensors += 1
         else:
             error, words, may_be_harmless = math.inf, f"was a tensor, and is {_in_words(value)}", value is _ABSENT
@@ -170,6 +178,10 @@ class _Walk:
         if error > floor / 16:  # A control's smaller errors set the tolerance.
             found = Difference(self.call, self.kind, field, error, floor, words, may_be_harmless)
             self.ledger.log.differences.append(found)
+
+
+def first_line(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}".partition("\n")[0][:200]
 
 
 def _opened(value: Any) -> Opened | None:

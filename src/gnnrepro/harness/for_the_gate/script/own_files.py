@@ -6,11 +6,13 @@ import builtins
 import functools
 import io
 import os
+import pathlib
 import re
 import shutil
 import sys
 from typing import Any, Callable
 
+_realpath = os.path.realpath
 _WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 # Audit events, by how many of their first arguments are paths.
 _CHANGE_A_FOLDER = {"os.remove": 1, "os.rename": 2, "os.mkdir": 1, "os.link": 2, "os.symlink": 2}
@@ -34,6 +36,8 @@ class OwnFiles:
         self.view = os.path.join(view, "")
 
     def guard(self) -> None:
+        self._keep_inside(os.path, "realpath")
+        self._keep_inside(pathlib.Path, "resolve")
         if hasattr(sys, "addaudithook"):
             return sys.addaudithook(self._heard)
         for module, name in ((builtins, "open"), (io, "open"), (os, "open"), (shutil, "rmtree")):  # Python 3.7
@@ -53,6 +57,17 @@ class OwnFiles:
             self._announce(
                 getattr(module, cls, None) if cls else module, name, "open" if name == "__init__" else "save"
             )
+
+    def _keep_inside(self, owner: Any, name: str) -> None:
+        """A link that is followed gives the path of the user's own file, to which the script would then write."""
+        real = getattr(owner, name)
+
+        def resolved(path: Any, *args: Any, **kwargs: Any) -> Any:
+            found, whole = real(path, *args, **kwargs), os.path.abspath(path)
+            has_left = os.fsdecode(whole).startswith(self.view) and not os.fsdecode(found).startswith(self.view)
+            return type(found)(whole) if has_left else found
+
+        setattr(owner, name, functools.wraps(real)(resolved))
 
     def _announce(self, owner: Any, name: str, event: str) -> None:
         real = getattr(owner, name, None)
@@ -95,7 +110,7 @@ class OwnFiles:
         here, parts = self.view, whole[len(self.view) :].split(os.sep)
         for part in parts if itself else parts[:-1]:
             here = os.path.join(here, part)
-            target = os.path.realpath(here) if os.path.islink(here) else ""
+            target = _realpath(here) if os.path.islink(here) else ""
             if target and not target.startswith(self.view):
                 _replace_link(here, target, keep)
 

@@ -75,7 +75,17 @@ class Replay:
         finally:
             self.open.pop()
         with self.uses.paused():
+            self._hold_statistics(key, path, module)
             return self._hold(key, kinds.OUTPUT, output, feed)
+
+    def _hold_statistics(self, key: str, path: str, module: Any) -> None:
+        """Training updates them, and the next call is given the baseline's. They count as the user's layer's output."""
+        calls = self.ledger.log.calls
+        while calls[key].is_inner:
+            key = calls[key].parent
+        for name, buffer in module._buffers.items() if module.training else ():
+            if name.startswith("running_") and is_dense(buffer):
+                self.ledger.hold(key, kinds.OUTPUT, buffer, field=f"{path}.{name}"[len(calls[key].path) + 1 :])
 
     def backward(self, module: Any) -> None:
         weights = {self.paths[id(each)]: each for each in module.parameters() if is_dense(each) and each.requires_grad}
@@ -109,16 +119,21 @@ class Replay:
     def _tap(self, key: str, kind: str, feed: Feed, field: str, own: Any, fed: Any, needs_gradient: bool) -> Any:
         """A tensor with the values of `fed`, through which the gradient is compared on its way back to `own`."""
         is_linked = is_dense(own) and own.requires_grad and (own.shape, own.dtype) == (fed.shape, fed.dtype)
-        if needs_gradient and kind == kinds.OUTPUT and is_dense(own) and not own.requires_grad:
-            self.ledger.log.differences.append(Difference(key, kinds.CUT, field, math.inf, 0, "takes none", False))
+        if needs_gradient and is_dense(own) and not own.requires_grad and feed is not Feed.COPY:
+            self.ledger.log.differences.append(
+                Difference(key, kinds.CUTS[kind], field, math.inf, 0, "takes none", False)
+            )
         if not torch.is_grad_enabled() or not (is_linked or (needs_gradient and feed is not Feed.IF_CLOSE)):
             return fed
         if not is_linked:
             self.leaves.append(fed.detach().requires_grad_())
         tapped = own if is_linked else self.leaves[-1]
-        if arrays.bytes_of(fed) <= MOST_BYTES_OF_A_TENSOR:
-            tapped = with_values(tapped, fed)
-            tapped.register_hook(partial(self._gradient, key, _GRADIENT_OF[kind], feed, field))
+        if arrays.bytes_of(fed) > MOST_BYTES_OF_A_TENSOR:
+            if key == self.key and kind == kinds.OUTPUT:
+                self.ledger.log.note(f"Gradients from an output of {self.ledger.log.calls[key].path}: it is too large")
+            return tapped
+        tapped = with_values(tapped, fed)
+        tapped.register_hook(partial(self._gradient, key, _GRADIENT_OF[kind], feed, field))
         if kind == kinds.OUTPUT and key == self.key:
             self.ends.append(tapped)
         elif feed is not Feed.IF_CLOSE and self.ledger.has(key, _GRADIENT_OF[kind], field):

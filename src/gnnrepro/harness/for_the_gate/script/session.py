@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 import os
 import sys
 import threading
@@ -62,6 +63,9 @@ class Session:
         self.process = 0  # The hooks now let everything pass.
         if self.steps and not self.log.steps:
             self.log.note("Training: the script made no optimiser step before it ended or was stopped")
+        uncalled = self._uncalled_models()
+        if uncalled:
+            self.log.note(f"{', '.join(uncalled)}: not called before the script ended or was stopped")
         self.log.moved = list(self.examiner.weights.moved.values())
         self.ledger.close()
 
@@ -120,11 +124,12 @@ class Session:
             self.counts["may train"] = self.places.mention(rb"optim\b|[oO]ptimi[sz]er|\.fit\(")
         if self.steps or self.counts["may train"]:
             return self.idle_calls > _MOST_IDLE_CALLS_BEFORE_A_STEP
-        return self.idle_calls > _MOST_IDLE_CALLS or (self.idle_calls == 1 and not self._has_unused_models())
+        return self.idle_calls > _MOST_IDLE_CALLS or (self.idle_calls == 1 and not self._uncalled_models())
 
-    def _has_unused_models(self) -> bool:
+    def _uncalled_models(self) -> list[str]:
+        gc.collect()
         weighted = (module for module in self.models.live() if any(True for _ in module.parameters(recurse=False)))
-        return any(id(self.models.home_of(module).model) not in self.called for module in weighted)
+        return sorted({home.name for home in map(self.models.home_of, weighted) if id(home.model) not in self.called})
 
     def _begin(self, stretch: str) -> None:
         self.uses.stop()

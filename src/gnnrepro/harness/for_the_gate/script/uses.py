@@ -95,14 +95,15 @@ class Uses:
             if known.library:
                 self._note_call(frame, known.library)
         elif event == "c_call":
-            name = function.__name__
+            name, known = function.__name__, self.functions.get(id(frame.f_code)) or self._meet(frame)
             if name in _TORCH_DRAWS:
+                if known.is_users and self.chance.stretch.startswith("model") and _self_of(frame) is None:
+                    self.chance.begin("data")  # Which must not depend on how many weights a release has drawn.
                 self.chance.draws(_TORCH_DRAWS[name])
             elif name == "manual_seed" and hasattr(function.__self__, "initial_seed"):
                 self.chance.seeded(function.__self__)
             elif name == "start_new_thread":
                 self.chance.draws(UNSEEN)
-            known = self.functions.get(id(frame.f_code)) or self._meet(frame)
             if known.is_users and self._is_new(name, frame):
                 self._note_compiled(frame, function)
         else:
