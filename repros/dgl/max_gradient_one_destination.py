@@ -8,11 +8,14 @@ import dgl
 import torch
 
 from gnnrepro import Bug, Trigger, WrongValue
-from gnnrepro.harness import Graph, assert_close, given_graphs, on_dgl
+from gnnrepro.harness import Graph, HeteroGraph, assert_close, given_graphs, on_dgl, only
 
 BUG = Bug(
     source="pytorch/pytorch#129093",
-    symptoms=[WrongValue(on={"dgl": ">=0.5", "torch": ">=2.0,<2.6"}, cells=["cpu-sampled"])],
+    symptoms=[
+        WrongValue(on={"dgl": ">=0.5", "torch": ">=2.0,<2.6"}, cells=["cpu"]),
+        WrongValue(on={"dgl": ">=0.5", "torch": ">=2.0,<2.6"}, cells=["cpu-sampled"], label="batch"),
+    ],
     severity="medium",
     workaround="Multiply with apply_edges, and take the maximum of copy_e.",
     apis=["dgl.ops.u_mul_e_max"],
@@ -44,11 +47,11 @@ BUG = Bug(
         "dgl.sum_nodes",
     ],
     triggers=[
-        Trigger(["dgl.ops.u_mul_e_max", "dgl.ops.u_mul_e_min"], data="a block has one destination node"),
+        Trigger(["dgl.ops.u_mul_e_max", "dgl.ops.u_mul_e_min"], data="a graph or block has one destination node"),
         Trigger(
             ["dgl.function.max", "dgl.function.min"],
             beside=["dgl.function.u_mul_e"],
-            data="a block has one destination node",
+            data="a graph or block has one destination node",
         ),
     ],
     confirmed={"dgl": "0.6.1 0.9.1 1.0.4 1.1.0 1.1.2 1.1.3 2.0.0 2.1.0 2.3.0", "torch": "2.0.1 2.3.1"},
@@ -68,12 +71,22 @@ def check(graph, cell, maximum):
     assert_close(torch.autograd.grad(out.sum(), x)[0], right, cell, "the gradient")
 
 
-@BUG.xfail
+@BUG.xfail("batch")
 def test_reported(cell):
     check(REPORTED, cell, lambda g, x, w: dgl.ops.u_mul_e_max(g, x, w))
 
 
-@BUG.xfail(when=lambda graph: graph.num_nodes <= 3)  # A larger graph has no batch of one.
+@BUG.xfail
+@only(full="The sampler: `test_reported` has the same behind it.")
+def test_whole_graph(cell):
+    on_dgl.refuse_unsafe(cell)
+    g = on_dgl.structure(HeteroGraph({"a": 2, "b": 1}, {("a", "r", "b"): [(0, 0), (1, 0)]}), cell.device)
+    x = cell.tensor([[1, -1], [2, -2]], requires_grad=True)
+    out = dgl.ops.u_mul_e_max(g, x, cell.tensor([[1, 1], [2, 2]]))
+    assert_close(torch.autograd.grad(out.sum(), x)[0], [[0, 1], [2, 0]], cell, "the gradient")
+
+
+@BUG.xfail("batch", when=lambda graph: graph.num_nodes <= 3)  # A larger graph has no batch of one.
 @given_graphs(REPORTED, where=lambda graph: all(graph.in_degrees))
 def test_any_graph(cell, graph):
     check(graph, cell, dgl.ops.u_mul_e_max)

@@ -40,6 +40,13 @@ def expectations_of(job: Job, module: Module, test: Any, shared: Sequence[Meets]
         found += [
             Expectation(report, each, when, False, checks) for each in symptoms if each.applies(packages, job.cell)
         ]
+        if module.checks[job.check].is_entry and job.cell.sampled and (not checks or "sampled" in checks):
+            whole = job.cell.replace("sampled", "full")  # That check holds the batches to the whole graph.
+            found += [
+                Expectation(report, each, when, False, ["sampled"])
+                for each in symptoms
+                if each.applies(packages, whole)
+            ]
     found += [expected for expected in _everywhere(job.root, job.cell) if expected.report != module.report]
     for expected in found if module.checks[job.check].generated else ():
         if expected.symptom.kind == results.WRONG_VALUE and not (expected.when or expected.checks):

@@ -57,7 +57,7 @@ def _verified_renaming(trial: Trial, saved: Snapshot) -> Renaming | None:
     now = saved._replace(weights=trial.widest(trial.cell.device)[0].layout)
     words = dict(zip(saved.layout(), saved.weights.split()))
     for renaming in guesses(saved.layout(), now.layout()) if saved.numbers else ():
-        layout = [f"{name}<{words[renaming.renamed.get(name, name)]}" for name in now.layout()]
+        layout = [f"{name}:{words[renaming.renamed.get(name, name)]}" for name in now.layout()]
         with suppress(RuntimeError):
             if not _other_numbers(trial, saved, " ".join(layout)):
                 return renaming

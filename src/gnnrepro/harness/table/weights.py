@@ -42,7 +42,7 @@ def load(layer: Any, layout: str, positive: Collection[str]) -> None:
     for word in layout.split():
         spelt, _, sizes = word.replace("=", ":").rpartition(":")
         shape = [int(size) for size in sizes.split("x") if size]
-        spelt, _, saved_as = spelt.partition("<")  # `new<old` is a weight that has been renamed.
+        spelt, _, saved_as = spelt.partition(":")  # `new:old` is a weight that has been renamed.
         name, built = own.get(spelt, (spelt, torch.zeros(shape)))
         state[name] = built if "=" in word else _weight(saved_as or spelt, shape, positive)
     layer.load_state_dict(state)
