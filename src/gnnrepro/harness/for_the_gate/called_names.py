@@ -44,6 +44,10 @@ def _members(thing: Any) -> list[Any]:
     return list(vars(thing).values()) if isinstance(thing, ModuleType) else []
 
 
+def _is_class_of_torch(thing: Any) -> bool:
+    return inspect.isclass(thing) and thing.__module__.startswith("torch.nn.")
+
+
 def _from_class(kind: type, is_start: bool) -> tuple[set[str], list[Any]]:
     members = [getattr(item, "fget", getattr(item, "__func__", item)) for item in vars(kind).values()]
     # A layer only checks for a graph class: of that, it runs just the methods that it names.
@@ -62,6 +66,12 @@ def _from_function(thing: Any) -> tuple[set[str], list[Any]]:
     owners += [_find("dgl.DGLGraph")] if thing.__module__.startswith("dgl") else []
     known += [item for name in {thing.__name__} & set(_BY_STRING) for item in _members(_find(_BY_STRING[name]))]
     known += [vars(owner).get(name) for owner in owners if owner for name in used]
+    # torch's `Sequential` or `Linear` is not the framework's own, so it keeps its package.
+    of_torch = {name for name in used if _is_class_of_torch(thing.__globals__.get(name))}
+    if {"torch", "nn"} <= used and not any(name.startswith(_FOLLOWED) for name in used):  # As in `torch.nn.Linear`.
+        layers = vars(sys.modules["torch.nn"])
+        of_torch |= {name for name in used - set(thing.__globals__) if _is_class_of_torch(layers.get(name))}
+    used = (used - of_torch) | {f"torch.{name}" for name in of_torch}
     return used, [item for item in known if item is not None]
 
 

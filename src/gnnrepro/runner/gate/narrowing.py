@@ -19,7 +19,6 @@ FOUNDATIONS = {
         *(f"dgl.{name}" for name in ("graph", "heterograph", "batch", "to_block", "create_block", "function", "ops")),
     ),
 }
-_ALWAYS_RUN = "saved_files.py"
 
 
 def apis_of(module: Module, check: Check) -> list[str]:
@@ -51,22 +50,20 @@ class Narrowing:
             yield from ((module, check) for check in module.checks.values() if self._runs(module, check, reaches))
 
     def _runs(self, module: Module, check: Check, reaches: Sequence[Reach]) -> bool:
-        apis = apis_of(module, check)
-        is_used = module.framework in (*self.frameworks, "torch")
-        if is_used and (module.report in self.also or (check.is_entry and not self.also.isdisjoint(apis))):
-            return True
+        framework, apis = module.framework, apis_of(module, check)
         if module.path.parent.name == "both":  # Each holds a layer of DGL to its twin, and names only DGL's.
             return self.frameworks >= set(FOUNDATIONS) and any(reach.concerns("dgl", apis) for reach in reaches)
-        framework = module.framework
-        if framework == "torch":
-            is_operator = not module.bug or module.bug.breaks_import or module.bug.everywhere
-            return bool(is_operator and self.frameworks & set(FOUNDATIONS)) or any(
-                each.concerns("torch", apis) for each in reaches
-            )
-        if framework not in self.frameworks:
+        if framework not in (*self.frameworks, "torch"):
             return False
-        is_basic = module.path.name == _ALWAYS_RUN or (
-            module.bug and (module.bug.breaks_import or module.bug.everywhere)
-        )
-        own = [api for api in apis if framework_of(api) != "torch"] or apis
-        return bool(is_basic or framework in self.whole or any(reach.concerns(framework, own) for reach in reaches))
+        is_asked_for = module.report in self.also or (check.is_entry and not self.also.isdisjoint(apis))
+        is_beneath_layers = framework == "torch" and not module.bug and not self.frameworks.isdisjoint(FOUNDATIONS)
+        if is_asked_for or is_beneath_layers or framework in self.whole or _concerns_everyone(module):
+            return True
+        own = [api for api in apis if framework_of(api) == framework] or apis
+        return any(reach.concerns(framework, own) for reach in reaches)
+
+
+def _concerns_everyone(module: Module) -> bool:
+    return module.path.name == "saved_files.py" or bool(
+        module.bug and (module.bug.breaks_import or module.bug.everywhere)
+    )

@@ -49,7 +49,8 @@ class Reach:
         by_owner = owner in self.called and not owner.endswith(("Graph", "Data", "Tensor"))
         by_name = api.startswith("dgl.ops.") and bool(self.called & _MESSAGE_PASSING)
         nested = f"{api}.".startswith(f"{self.api}.") or self.api.startswith(f"{api}.")
-        return nested or parts[-1] in self.called or by_owner or by_name
+        of_torch = parts[0] == "torch" and any(f"torch.{part}" in self.called for part in parts[-2:])
+        return nested or of_torch or parts[-1] in self.called or by_owner or by_name
 
 
 @dataclass(frozen=True)
