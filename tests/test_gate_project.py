@@ -80,6 +80,8 @@ def test_what_is_gone_blocks_at_its_line_unless_it_is_guarded(gate, checkout):
             pass
         if dgl.__version__ < "2":
             dgl.old(1, b=2)
+        chosen = dgl.helper if hasattr(dgl, "helper") else dgl.used
+        chosen(1), getattr(dgl, "helper", dgl.used)(1)
     """
     change = """
 del helper

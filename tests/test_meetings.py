@@ -191,6 +191,11 @@ def test_a_class_stands_for_the_librarys_subclasses_but_those_named(met):
     assert met(Trigger("torch_geometric.nn.RGCNConv", but=["torch_geometric.nn.FastRGCNConv"]), source) == ""
 
 
+def test_calls_that_fan_out_are_not_all_followed(met):
+    chain = "".join(f"def f{n}(a): return f{n + 1}(a) or f{n + 1}(1) or f{n + 1}(2)\n" for n in range(16))
+    assert met(IMPROVED, GCN + chain + "def f16(a): return a\nGCNConv(1, 2, f0(True))") == "possible"
+
+
 def test_code_that_refers_to_itself_ends(met):
     source = GCN + "from b import x\nclass A(B): pass\nclass B(A): pass\ndef f(a): return f(f(a))\n"
     assert met(IMPROVED, source + "A().b()\nGCNConv(1, 2, f(x))", b="from model import *\nx = x") == "possible"

@@ -6,6 +6,7 @@ Nothing is run. Where the source does not show a value, the answer is one of `Va
 import ast
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from gnnrepro.runner.project import containers, lookups, results
@@ -34,6 +35,7 @@ from gnnrepro.runner.project.values import (
 
 _DEEPEST = 40
 _MOST_VALUES = 32
+_MOST_CALLS_ENTERED = 200  # For one question, since each is evaluated anew.
 
 
 @dataclass
@@ -60,6 +62,7 @@ class Evaluator:
         self._known: dict[Hashable, Values] = {}
         self.families: dict[Scope, list[Scope | Library | None]] = {}
         self._pending: set[Hashable] = set()
+        self._entered = count()
 
     def values(self, at: Expression) -> Values:
         found = self._known.get(at.node)
@@ -96,8 +99,10 @@ class Evaluator:
         """For what happens inside one call of a function."""
         if self.chosen is None or self.chosen.get(function) == call:
             return self
+        if next(self._entered) > _MOST_CALLS_ENTERED:
+            return Evaluator(self.modules, Callers())
         inner = Evaluator(self.modules, self.callers, {**self.chosen, function: call})
-        inner._pending = self._pending
+        inner._pending, inner._entered = self._pending, self._entered
         return inner
 
     def _evaluate(self, at: Expression) -> Values:

@@ -21,6 +21,7 @@ _NOT_THE_PROJECTS = ("__pycache__", "node_modules", "site-packages", "dist-packa
 _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 _SOURCE_LIMIT_MB = 5
 _SETTINGS_LIMIT = text_files.MEGABYTE // 4  # A larger file is data.
+_MOST_JSON_FILES = 200  # And so are more of them in one folder.
 
 
 class Place(NamedTuple):
@@ -103,7 +104,9 @@ def _walk(project: Path, files: Files) -> Iterator[Path]:
             folders[:] = [
                 name for name in kept if not (here / name).is_symlink() and (here / name).resolve() not in seen
             ]
-            wanted = (name for name in sorted(names) if name.lower().endswith((*_SOURCES, *_SETTINGS)))
+            is_data = sum(name.endswith(".json") for name in names) > _MOST_JSON_FILES
+            suffixes = (*_SOURCES, *(suffix for suffix in _SETTINGS if suffix != ".json" or not is_data))
+            wanted = (name for name in sorted(names) if name.lower().endswith(suffixes))
             yield from (here / name for name in wanted if os.path.isfile(here / name) and not name.startswith("._"))
 
 

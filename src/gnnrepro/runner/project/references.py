@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from gnnrepro.model.packages import framework_of
+from gnnrepro.runner.project.bindings import reaching
 from gnnrepro.runner.project.files import Place
 from gnnrepro.runner.project.guards import is_guarded
 from gnnrepro.runner.project.library_types import DATA, DGL_GRAPH
 from gnnrepro.runner.project.reading import Reading
+from gnnrepro.runner.project.scopes import How, last_name
 from gnnrepro.runner.project.uses import Kind, Use
 from gnnrepro.runner.project.values import Library, Member
 
@@ -73,7 +75,7 @@ def breaks_between(
     breaks = Breaks()
     for (reference, uses), old, new in zip(references.items(), before, after, strict=True):
         for subject, message, is_sure in () if "gone" in old else _differences(reference, old, new):
-            for use in uses:
+            for use in (use for use in uses if "gone" not in new or _spells(use, subject)):
                 doubt = _doubt_about(use, subject)
                 listed = breaks.blocking if is_sure and not doubt else breaks.doubtful
                 listed.setdefault(subject, Break(subject, message + doubt)).places.append(use.at.place)
@@ -113,14 +115,28 @@ def _differences(reference: Reference, old: Found, new: Found) -> Iterator[tuple
         yield f"{name}()", f"{name} no longer takes these arguments ({new['misfit']})", True
 
 
+def _spells(use: Use, name: str) -> bool:
+    """A variable that holds a thing does not: the line that put it there fails first, unless that is guarded."""
+    node, parts = getattr(use.at.node, "func", use.at.node), []
+    if use.kind in (Kind.IMPORT, Kind.SUBCLASS) or last_name(use.at.node) == "getattr":
+        return use.kind is not Kind.SUBCLASS
+    while isinstance(node, ast.Attribute):
+        node, parts = node.value, [*parts, node.attr]
+    is_imported = isinstance(node, ast.Name) and all(
+        each.how is How.IMPORT for each in reaching(node.id, use.at.of(node))
+    )
+    return name.rpartition(".")[2] in parts or (is_imported and use.is_sure)
+
+
 def _doubt_about(use: Use, subject: str) -> str:
-    thing = use.thing
-    imported_at = thing.imported_at if isinstance(thing, Library) else None
-    name = imported_at and imported_at.node.name
-    is_of_import = isinstance(thing, Library) and imported_at and subject in _prefixes(f"{thing.module}.{name}")
-    if is_guarded(use.at) or (imported_at and is_of_import and is_guarded(imported_at)):
+    thing, node = use.thing, use.at.node
+    is_optional = last_name(node) == "getattr" and len(getattr(node, "args", ())) > 2
+    if isinstance(thing, Library) and thing.imported_at and is_guarded(thing.imported_at):
+        is_optional |= subject in _prefixes(f"{thing.module}.{thing.imported_at.node.name}")
+    if is_optional or is_guarded(use.at):
         return ", behind a guard"
-    return ", if that is what the object is" if isinstance(thing, Member) and not use.is_sure else ""
+    is_about_arguments = subject.endswith(")")
+    return ", if that is what it is" if use.is_guessed or (is_about_arguments and not use.is_sure) else ""
 
 
 def _prefixes(path: str) -> list[str]:
