@@ -37,7 +37,7 @@ class Witness:
     """The numbers of one run, and the modules within which each line of the libraries ran."""
 
     def __init__(self):
-        self.values, self.gradients, self.steps = [], [], -1
+        self.values, self.gradients, self.steps = [[]], [], -1
         self.open, self.lines, self.paths = [], defaultdict(set), {}
 
     def run(self, words, traced):
@@ -51,7 +51,7 @@ class Witness:
         alone = {"num_workers": 0, "persistent_workers": False}  # A worker's lines cannot be traced.
         torch.optim.Adam.__init__ = lambda *args, **options: made(*args, **options) or self._fix_weights(args[0])
         torch.optim.Adam.step = lambda optimiser: self._step(optimiser)
-        torch.Tensor.backward = lambda loss: self.values.append(loss.detach().numpy()) or backward(loss)
+        torch.Tensor.backward = lambda loss: self.values[-1].append(loss.detach().numpy()) or backward(loss)
         torch.utils.data.DataLoader.__init__ = lambda *args, **options: loader(*args, **options | alone)
         sys.settrace(self._called if traced else None)
         try:
@@ -80,6 +80,7 @@ class Witness:
         self.gradients.append([each.numpy() for each in gradients])
         for weight, gradient in zip(weights, gradients, strict=True):
             weight.data -= 0.01 * gradient.clamp(-1, 1)
+        self.values.append([])
         self.steps += 1
         if self.steps == 3:
             raise Enough
@@ -87,7 +88,7 @@ class Witness:
     def _returned(self, module, _, output):
         self.open.pop()
         if not self.open and self.steps >= 0 and torch.is_tensor(output):
-            self.values.append(output.detach().clone().numpy())
+            self.values[-1].append(output.detach().clone().numpy())
 
     def _called(self, frame, *_):
         return self._line if frame.f_code.co_filename.startswith((f"{SITE}dgl/", f"{SITE}torch_geometric/")) else None
@@ -131,9 +132,9 @@ def _change(clean, faulty):
         return ""
     largest = max(abs(each).max() for each in clean[1][0])
     in_gradients = any(_moved(a, b, 1e-4 * largest) for a, b in zip(clean[1], faulty[1], strict=True))
-    if in_gradients and not _moved(clean[0][:1], faulty[0][:1]) and _moved(clean[1][0], faulty[1][0], 1e-4 * largest):
+    if in_gradients and not _moved(clean[0][0], faulty[0][0]) and _moved(clean[1][0], faulty[1][0], 1e-4 * largest):
         return "gradient"
-    return "values" if in_gradients or _moved(clean[0], faulty[0]) else ""
+    return "values" if in_gradients or any(map(_moved, clean[0], faulty[0])) else ""
 
 
 def _try(functions, fault, words):

@@ -56,10 +56,10 @@ class Launcher:
         assert process.stdin
         with suppress(OSError):
             process.stdin.write(os.fsencode(file) + b"\n")
-        deadline, looked = time.monotonic() + seconds, 0.0
+        deadline, looked = time.monotonic() + seconds, time.monotonic()
         while not ended.exists() and process.poll() is None:
-            time.sleep(0.01)
-            if (now := time.monotonic()) > looked + 0.25:
+            time.sleep(0.025)
+            if (now := time.monotonic()) > looked + 1:
                 looked = now
                 if excess := str(Failure.hang(round(seconds))) if now > deadline else self._excess(Path(job.printed)):
                     self._end()

@@ -11,7 +11,7 @@ from pathlib import Path
 from gnnrepro.model.errors import CannotTell
 
 LARGEST_COPIED, MOST_COPIED = 16 * 2**20, 128 * 2**20
-_MOST_ENTRIES, _MOST_IN_A_FOLDER = 20_000, 2_000
+_MOST_ENTRIES, _MOST_IN_A_FOLDER, _MOST_FAR_ABOVE = 20_000, 2_000, 500
 _NOT_THE_PROJECTS = (".git", ".hg", ".tox", "node_modules")
 
 
@@ -56,7 +56,8 @@ def _fill(view: View, folders: Sequence[Path]) -> None:
             view.of(file).symlink_to(file)
             view.linked[file] = _stamp(file)
     for parent in above:
-        for entry in _entries(parent)[:_MOST_IN_A_FOLDER]:
+        entries, is_near = _entries(parent), any(parent == folder.parent for folder in folders)
+        for entry in entries if len(entries) <= (_MOST_ENTRIES if is_near else _MOST_FAR_ABOVE) else ():
             if not os.path.lexists(view.of(entry)):
                 with suppress(OSError):  # Windows lets few users make links, and few scripts look up here.
                     view.of(entry).symlink_to(entry)

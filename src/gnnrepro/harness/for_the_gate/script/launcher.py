@@ -55,7 +55,7 @@ def _started_afresh(job: str, gate: int) -> int:
 
 
 def _wait(child: int, gate: int) -> None:
-    time.sleep(0.01)
+    time.sleep(0.025)
     if os.getppid() != gate:  # It was killed, and could not clear up.
         _end_group(child)
 
