@@ -2,9 +2,11 @@
 
 Each report's script runs on a stack of the matrix that has its bug, and on one that has the fix, if there is one.
 The records predict these from the locks' versions, and one pytest run on each stack confirms them.
+With --issue it checks the short scripts of `export --issue` instead, on one stack.
 """
 
 import argparse
+import json
 import os
 import re
 import resource
@@ -13,24 +15,49 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import read_reports
-from gnnrepro.model.errors import BadInput
+from gnnrepro.model.errors import BadInput, CannotTell
 from gnnrepro.model.packages import base_version, satisfies
-from gnnrepro.model.suite import ROOT
+from gnnrepro.runner.export.measurement import Output, difference_in, evidence_for, with_comparison
 from gnnrepro.runner.export.script import script_for
+from gnnrepro.runner.export.short_script import short_scripts
+from gnnrepro.runner.export.static_values import NoShortScript
 from gnnrepro.runner.export.subjects import REPORTED, other_faults, subject_of_report
 from gnnrepro.runner.lookup.stack_versions import read_versions
-from gnnrepro.runner.stacks.matrix import MATRIX, read_matrix
+from gnnrepro.runner.stacks.matrix import DEFAULT, MATRIX, read_matrix
 from gnnrepro.runner.stacks.sources import read_source
 from gnnrepro.runner.stacks.stack import prepare
 from gnnrepro.runner.suite_runs import run_suite, stack_environment
 
 BUG, FIX = "has the bug", "has the fix"
 IS_ABSENT = "import importlib.util, sys; sys.exit(importlib.util.find_spec('gnnrepro') is not None)"
+MOST_LINES = 40
+# Imports the libraries once, and forks for each folder that it reads. No operator has run, so a fork is safe.
+FORKER = """
+import importlib.util, json, os, runpy, signal, sys, traceback
+answers = os.fdopen(os.dup(1), "w")
+os.dup2(2, 1)
+for name in filter(importlib.util.find_spec, ["torch", "dgl", "torch_geometric"]):
+    importlib.import_module(name)
+for line in sys.stdin:
+    if not os.fork():
+        os.chdir(json.loads(line))
+        log = os.open("log", os.O_WRONLY | os.O_CREAT)
+        os.dup2(log, 1), os.dup2(log, 2), signal.alarm(300)
+        try:
+            runpy.run_path("script.py", run_name="__main__")
+        except BaseException:
+            sys.excepthook(*sys.exc_info())
+            os._exit(1)
+        os._exit(0)
+    status = os.wait()[1]
+    print(-os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status), file=answers, flush=True)
+"""
 
 
 class Cost(NamedTuple):
@@ -73,12 +100,8 @@ def candidates(subject, stacks):
     return {BUG: buggy, FIX: fixed}
 
 
-def id_of(subject):
-    return f"{subject.module.path.relative_to(ROOT).as_posix()}::{subject.test}[{subject.cell}]"
-
-
 def in_pytest(stack, subjects):
-    run, cost = timed(lambda: run_suite(stack, [*map(id_of, subjects), "--examples=0"], quiet=True))
+    run, cost = timed(lambda: run_suite(stack, [*(each.test_id for each in subjects), "--examples=0"], quiet=True))
     return {test.id: test for test in run.tests}, cost
 
 
@@ -107,18 +130,70 @@ def agrees(role, subject, code, output):
     return died or (code == 1 and "BUG PRESENT" in output)
 
 
+@contextmanager
+def forking(stack):
+    """A function that runs a script in the stack."""
+    env, pipe = stack_environment(stack) | {"OMP_WAIT_POLICY": "passive"}, subprocess.PIPE
+    command = [stack.python, "-u", "-c", FORKER]
+    with subprocess.Popen(command, cwd=os.sep, env=env, stdin=pipe, stdout=pipe, text=True) as forker:
+
+        def run(script):
+            with tempfile.TemporaryDirectory() as folder:
+                Path(folder, "script.py").write_text(script, encoding="utf-8")
+                print(json.dumps(folder), file=forker.stdin, flush=True)
+                return Output(int(forker.stdout.readline()), Path(folder, "log").read_text(errors="replace"))
+
+        yield run
+
+
+def fault_of_issue(subject, test, packages, run):
+    """Where the suite shows the bug, a short script has to show the same. Where it passes, none may show any."""
+    try:
+        if role_shown(test, subject) == FIX:
+            outputs = [run(with_comparison(script, subject)).printed for script in short_scripts(subject, packages)]
+            return next((f"fails where the suite passes:\n{out}" for out in outputs if difference_in(out) != ""), "")
+        evidence = evidence_for(subject, test, packages, run)
+    except (CannotTell, NoShortScript) as error:
+        return str(error)
+    lines = evidence.script.count("\n")
+    return f"has {lines} lines. {evidence.why_long}" if lines > MOST_LINES else ""
+
+
+def check_issues(stack, reports):
+    reports = reports or [report for report, module in read_reports().items() if module.bug.severity == "high"]
+    subjects = [subject_of_report(report) for report in reports]
+    suite = run_suite(stack, [*(each.test_id for each in subjects), "--examples=0"], quiet=True)
+    tests, packages = {test.id: test for test in suite.tests}, suite.stack.packages
+    roles = {each.test_id: role_shown(tests[each.test_id], each) for each in subjects}
+    with forking(stack) as run:
+        tried = [each for each in subjects if roles[each.test_id]]
+        faults = {each.module.report: fault_of_issue(each, tests[each.test_id], packages, run) for each in tried}
+    faults = {report: fault for report, fault in faults.items() if fault}
+    for role, words in {BUG: "Shown", FIX: "Absent", None: "Not run"}.items():
+        names = [each.module.report for each in subjects if roles[each.test_id] == role]
+        print(f"{words} on {stack.name}: {len(names)}", *names)
+    print(f"Faults: {len(faults)}", *(f"{report} {fault}" for report, fault in faults.items()), sep="\n")
+    return bool(faults or not tried)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reports", nargs="*", metavar="REPORT", help="by default, all of them")
     parser.add_argument("--stack", help="use this stack of the matrix alone, for the ratio")
+    parser.add_argument("--issue", action="store_true", help="by default, of the reports of high severity")
+    parser.add_argument(
+        "--with", dest="requirements", action="append", default=[], help="for --issue: change a package"
+    )
     args = parser.parse_args()
+    if args.issue:
+        return check_issues(prepare(read_source(args.stack or DEFAULT, MATRIX), args.requirements), args.reports)
     stacks = locked_stacks()
     if args.stack and args.stack not in stacks:
         raise BadInput(f"{args.stack} is not a locked CPU stack of the matrix")
     subjects = [subject_of_report(name) for name in args.reports or read_reports()]
     others = (f"{each.module.report}::{test}" for each in subjects for test in other_faults(each))
     subjects += [subject_of_report(name) for name in others]
-    subjects = {id_of(subject): subject for subject in subjects}
+    subjects = {subject.test_id: subject for subject in subjects}
     wanted = {(key, role): names for key in subjects for role, names in candidates(subjects[key], stacks).items()}
 
     tally, disagreements, costs = Counter(), [], {}

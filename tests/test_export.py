@@ -15,6 +15,7 @@ from gnnrepro.model.suite import ROOT
 from gnnrepro.runner.cli import main
 from gnnrepro.runner.export.hunt_subjects import subject_of_finding
 from gnnrepro.runner.export.script import script_for
+from gnnrepro.runner.export.short_script import short_scripts
 from gnnrepro.runner.export.subjects import other_faults, subject_of_report
 from gnnrepro.runner.hunt_files import Finding, write_finding
 
@@ -48,6 +49,14 @@ def test_its_scripts_stand_alone(report):
         assert imported_by(script) <= allowed
         assert " ".join(subject.module.bug.workaround.split()) in " ".join(ast.get_docstring(ast.parse(script)).split())
         assert "def test_workaround" not in script and "BUG = " not in script
+
+
+@pytest.mark.parametrize("report", [name for name, module in read_reports().items() if module.bug.severity == "high"])
+def test_a_report_of_high_severity_has_a_short_script(report):
+    for script, _ in short_scripts(subject_of_report(report), {}):
+        assert len(script.splitlines()) <= 40 and max(map(len, script.splitlines())) <= 100
+        assert not undefined_names(script) and not re.search(r";|\bcell\b|__v\d", re.sub("#.*", "", script))
+        assert imported_by(script) <= {*sys.stdlib_module_names, "torch", "dgl", "torch_geometric"}
 
 
 def finding(folder, test, graph, message="the output: got 1"):

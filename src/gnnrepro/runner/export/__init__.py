@@ -1,1 +1,1 @@
-"""From a test's source to a script that stands alone. Nothing that is read here is imported or run."""
+"""From a test's source to a script that stands alone. No module of the suite is imported here."""

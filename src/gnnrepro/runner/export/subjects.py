@@ -11,6 +11,7 @@ from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import read_python
 from gnnrepro.model.packages import describe_ranges
 from gnnrepro.model.record import Bug, Symptom
+from gnnrepro.model.suite import ROOT
 from gnnrepro.runner.export.fixture_files import with_named_graphs
 from gnnrepro.runner.yaml_files import suggestion
 
@@ -31,6 +32,10 @@ class Subject:
     @property
     def check(self) -> Check:
         return self.module.checks[self.test]
+
+    @property
+    def test_id(self) -> str:
+        return f"{self.module.path.relative_to(ROOT).as_posix()}::{self.test}[{self.cell}]"
 
 
 def subject_of_report(name: str, cell_pattern: str = "") -> Subject:
@@ -92,17 +97,21 @@ def _best_cell(report: str, check: Check, symptoms: Sequence[Symptom], pattern: 
     return min(wanted, key=cost)
 
 
-def _facts(bug: Bug, symptoms: Sequence[Symptom], cell: str) -> str:
+def expected_on(symptoms: Sequence[Symptom]) -> str:
     def stacks(symptom: Symptom) -> str:
         return describe_ranges(symptom.on) + "".join(f" without {name}" for name in symptom.without)
 
+    return "; ".join(dict.fromkeys(map(stacks, symptoms)))
+
+
+def _facts(bug: Bug, symptoms: Sequence[Symptom], cell: str) -> str:
     facts = {
         "Source": bug.source,
         "Link": bug.link,
         "Pitfall": "the library works as designed, and the trap is in its use." * bug.pitfall,
         "On purpose": "a release changed this by design, and the test holds the old behaviour." * bug.on_purpose,
         "Emulated": " ".join(how for cells, how in bug.emulated.items() if cell_matches(cell, [cells])),
-        "Expected on": "; ".join(dict.fromkeys(map(stacks, symptoms))),
+        "Expected on": expected_on(symptoms),
         "Unconfirmed": bug.unconfirmed,
         "Fix": bug.fix,
         "Workaround": bug.workaround,
