@@ -7,7 +7,7 @@ it has been run, and has given what the suite gives.
 import ast
 import copy
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -275,7 +275,9 @@ class _Flattener:
             raise NoShortScript("a function of several statements is called inside an expression")
         return value
 
-    def _comprehension(self, node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp, outer: Scope) -> Any:
+    def _comprehension(
+        self, node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp, outer: Scope
+    ) -> ast.expr:
         first, scope = node.generators[0], outer.inner()
         results = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
         is_simple = len(node.generators) == 1 and not first.ifs and isinstance(node, ast.ListComp | ast.DictComp)
@@ -292,7 +294,7 @@ class _Flattener:
             scope.names |= {name: self._variable(name) for name in sorted(bound_by([loop.target]))}
             conditions = [self._in_place(each, scope) for each in loop.ifs]
             loops.append(ast.comprehension(self._parts(loop.target, scope), iterable, conditions, 0))
-        kind: Any = type(node)
+        kind: Callable[..., ast.expr] = type(node)
         return kind(*(self._in_place(each, scope) for each in results), loops)
 
     def _call(self, call: ast.Call) -> ast.expr:
