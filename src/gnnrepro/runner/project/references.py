@@ -117,7 +117,8 @@ def _differences(reference: Reference, old: Found, new: Found) -> Iterator[tuple
 
 def _spells(use: Use, name: str) -> bool:
     """A variable that holds a thing does not: the line that put it there fails first, unless that is guarded."""
-    node, parts = getattr(use.at.node, "func", use.at.node), []
+    node = getattr(use.at.node, "func", use.at.node)
+    parts: list[str] = []
     if use.kind in (Kind.IMPORT, Kind.SUBCLASS) or last_name(use.at.node) == "getattr":
         return use.kind is not Kind.SUBCLASS
     while isinstance(node, ast.Attribute):
