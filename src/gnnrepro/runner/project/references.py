@@ -122,7 +122,8 @@ def _spells(use: Use, name: str) -> bool:
     if use.kind in (Kind.IMPORT, Kind.SUBCLASS) or last_name(use.at.node) == "getattr":
         return use.kind is not Kind.SUBCLASS
     while isinstance(node, ast.Attribute):
-        node, parts = node.value, [*parts, node.attr]
+        parts.append(node.attr)
+        node = node.value
     is_imported = isinstance(node, ast.Name) and all(
         each.how is How.IMPORT for each in reaching(node.id, use.at.of(node))
     )
