@@ -7,7 +7,7 @@ import argparse
 import re
 from collections import Counter
 
-from gnnrepro.model.catalogue import read_reports
+from gnnrepro.model.catalogue import read_bugs
 from gnnrepro.model.cells import AXES
 from gnnrepro.model.files import read_python
 from gnnrepro.model.opt_outs import KINDS, axis_of, kind_of
@@ -34,7 +34,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--names", action="store_true", help="name the reports that have a reason of no kind")
     names = parser.parse_args().names
-    bugs = [module for module in read_reports().values() if not module.bug.on_purpose]
+    bugs = [module for module in read_bugs().values() if not module.bug.on_purpose]
     shares = {
         "`test_reported` crosses all three axes": lambda module: crosses(module, "test_reported"),
         "So does `test_workaround`": lambda module: (

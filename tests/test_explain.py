@@ -28,7 +28,7 @@ def sections(name):
     return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
-REPORTED, UNRELATED = sections("reported.txt"), sections("unrelated.txt")
+REPORTED, UNRELATED, MISTAKES = map(sections, ("reported.txt", "unrelated.txt", "mistakes.txt"))
 PREFETCH = "prefetch_feature_requires_grad"
 TRACEBACK = REPORTED[PREFETCH] = (DATA / f"{PREFETCH}.txt").read_text(encoding="utf-8")
 LAST_LINE = TRACEBACK.splitlines()[-1]
@@ -77,14 +77,163 @@ def test_an_unrelated_traceback_is_never_likely(name):
         "same_math_domain_networkx",
         "same_size_of_tensor_in_loss",
         "same_tuple_index_in_message_function",
-        "same_dtype_graph_conv_double",
     ],
 )
-def test_frames_or_dtypes_rule_out_a_common_message(name):
+def test_frames_rule_out_a_common_message(name):
     last_line = UNRELATED[name].splitlines()[-1]
-    assert matches(last_line.replace("double", "half")), "the message alone would match"
+    assert matches(last_line), "the message alone would match"
     assert matches(UNRELATED[name]) == []
     assert matches(f"{UNRELATED[name]}\nERROR the job failed with {last_line}") == []
+
+
+# Their error is that of a wider cause, which comes first.
+AFTER = {
+    "cached_layer_on_another_graph": "edge_index_past_features",
+    "heads_widen_the_output": "features_of_another_width",
+    "whole_model_from_another_release": "name_of_another_release",
+}
+# Their error has that wider cause too.
+BESIDE = {"propagate_given_aggr_first": "edge_index_is_no_tensor"}
+
+
+@pytest.mark.parametrize("name", MISTAKES)
+def test_a_mistake_is_named_first_and_nothing_else_is_likely(name):
+    report, found = name.split()[0], dict(matches(MISTAKES[name]))
+    assert report in found and next(iter(found)) == AFTER.get(report, report)
+    assert {each for each in found if found[each] == "likely"} <= {report, AFTER.get(report), BESIDE.get(report)}
+
+
+def test_every_mistake_that_a_cpu_raises_has_a_traceback():
+    raised = {name for name, module in read_reports().items() if module.is_mistake and not module.bug.unconfirmed}
+    assert raised == {name.split()[0] for name in MISTAKES}
+
+
+def test_the_dtypes_tell_a_mistake_from_a_bug():
+    traceback = MISTAKES["layer_given_float64 in a script"]
+    assert matches(traceback) == [("layer_given_float64", "likely")]
+    assert "layer_given_float64" not in dict(matches(traceback.replace("double", "c10::Half")))
+
+
+def test_torchs_words_in_the_users_own_layer_need_a_sign_of_the_library():
+    traceback = raised("RuntimeError: mat1 and mat2 shapes cannot be multiplied (2x2 and 3x1)", "torch/nn/linear.py")
+    assert matches(traceback) == []
+    assert matches(f"import torch_geometric\n{traceback}") == [("features_of_another_width", "possible")]
+
+
+def test_a_bug_and_a_mistake_with_one_error_are_both_only_possible():
+    assert matches(MISTAKES["field_not_stored"]) == [
+        ("field_not_stored", "possible"),
+        ("update_all_skips_edgeless", "possible"),
+    ]
+
+
+def test_several_causes_come_each_with_a_check(command):
+    _, printed, data = command(MISTAKES["edge_index_past_features"])
+    causes = read_reports()["edge_index_past_features"].bug.causes
+    assert len(causes) > 1 and all(cause in printed and check in printed for cause, check in causes.items())
+    assert data["matches"][0]["mistake"] and len(data["matches"][0]["causes"]) == len(causes)
+    assert "(usage mistake)" in printed and "Fix" not in printed
+
+
+def raised(message, *installed):
+    paths = ["/home/user/train.py", *(f"/v/site-packages/{path}" for path in installed)]
+    frames = "".join(f'  File "{path}", line 1, in <module>\n    pass\n' for path in paths)
+    return f"Traceback (most recent call last):\n{frames}{message}\n"
+
+
+@pytest.mark.parametrize(
+    ("message", "said"),
+    [
+        ("AttributeError: module 'dgl' has no attribute 'to_homo'", "`to_homogeneous`"),
+        ("AttributeError: 'DGLGraph' object has no attribute 'add_edge'", "`add_edges`"),
+        ("ModuleNotFoundError: No module named 'dgl.contrib'", "install DGL 0.9.0"),
+        ("ModuleNotFoundError: No module named 'torch_geometric.loader'", "PyG 2.0.2 or later"),
+        ("ModuleNotFoundError: No module named 'torch_geometric.utils.subgraph'", "from `torch_geometric.utils`"),
+        ("ImportError: cannot import name 'GNNExplainer' from 'torch_geometric.nn'", "`torch_geometric.explain`"),
+        ("AttributeError: 'MyLayer' object has no attribute '__collect__'", "`_collect`"),
+        (
+            "AttributeError: Can't get attribute 'DataEdgeAttr' on <module 'torch_geometric.data.data'>",
+            "2.1.0 or later",
+        ),
+    ],
+)
+def test_a_name_of_another_release_comes_with_what_to_do(message, said):
+    (match,) = explained(raised(message)).matches
+    assert (match.module.report, match.confidence) == ("name_of_another_release", "likely")
+    assert said in match.module.bug.workaround
+
+
+@pytest.mark.parametrize(("stack", "confidence"), [("default", "likely"), ("dgl0.9.0", "possible")])
+def test_a_stack_that_has_the_name_speaks_against_it(command, stack, confidence):
+    _, printed, data = command(raised("AttributeError: module 'dgl' has no attribute 'to_homo'"), "--stack", stack)
+    assert [match["confidence"] for match in data["matches"]] == [confidence] and "CUDA" not in printed
+
+
+def not_loaded(missing, unexpected):
+    lists = {"Missing": missing, "Unexpected": unexpected}
+    lines = [
+        f"\t{word} key(s) in state_dict: {json.dumps(keys.split())[1:-1]}. " for word, keys in lists.items() if keys
+    ]
+    return raised("\n".join(["RuntimeError: Error(s) in loading state_dict for Net:", *lines]), "torch/nn/module.py")
+
+
+@pytest.mark.parametrize(
+    ("missing", "unexpected", "layer"),
+    [
+        ("a.0.lin.weight head.bias", "a.0.lin_src.weight a.0.lin_dst.weight", "GATConv"),
+        ("pool.select.weight", "pool.weight", "TopKPooling"),
+        ("c.fc_self.bias", "c.bias", "SAGEConv"),
+        ("c.lins.0.weight c.lins.1.weight c.lins.2.weight", "c.weight", "ChebConv"),
+        ("c.edge_func.0.weight c.edge_func.0.bias", "c.edge_nn.0.weight c.edge_nn.0.bias", "NNConv"),
+    ],
+)
+def test_moved_weights_name_their_layer(missing, unexpected, layer):
+    (match,) = explained(not_loaded(missing, unexpected)).matches
+    assert (match.module.report, match.confidence) == ("weights_of_another_release", "likely")
+    assert f"{layer} has" in match.module.story
+
+
+@pytest.mark.parametrize(
+    ("missing", "unexpected"),
+    [("a.bias", ""), ("", "a.weight"), ("a.lin.weight", "b.weight"), ("a.select.weight a.scale", "a.weight")],
+)
+def test_other_keys_are_no_moved_weights(missing, unexpected):
+    assert matches(not_loaded(missing, unexpected)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        (raised("ModuleNotFoundError: No module named 'torch'", "setuptools/build_meta.py"), "built_without_torch"),
+        (raised("ModuleNotFoundError: No module named 'torch'"), "library_not_installed"),
+        (raised("ModuleNotFoundError: No module named 'yaml'", "dgl/graphbolt/a.py"), "dependency_not_installed"),
+        (raised("ModuleNotFoundError: No module named 'yaml'"), None),
+        ("  ERROR: Failed building wheel for torch-sparse\n", "extension_does_not_compile"),
+        (raised("OSError: version `GLIBC_2.29' not found (required by /v/libpyg.so)"), "system_library_too_old"),
+        (raised("OSError: version `GLIBC_2.29' not found (required by /v/cv2.so)"), None),
+        (raised("OSError: [WinError 126] no module", "dgl/_ffi/base.py"), "dll_not_found"),
+        (raised("OSError: [WinError 126] no module", "cv2/load.py"), None),
+        (raised("URLError: <urlopen error timed out>", "torch_geometric/data/download.py"), "dataset_not_downloaded"),
+        (raised("URLError: <urlopen error timed out>"), None),
+    ],
+)
+def test_what_no_test_can_raise_is_matched_by_its_words_and_unconfirmed(text, found):
+    answers = [(match.module.report, bool(match.module.bug.unconfirmed)) for match in explained(text).matches]
+    assert answers == [(found, True)] * bool(found)
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        (raised("AttributeError: module 'dgl' has no attribute 'grpah'"), "name_not_in_the_library"),
+        (
+            raised("ImportError: cannot import name 'get_home_dir' from 'torch_geometric'", "torch_geometric/a.py"),
+            "files_of_two_releases",
+        ),
+    ],
+)
+def test_a_name_that_no_release_explains_is_only_possible(text, found):
+    assert matches(text) == [(found, "possible")]
 
 
 PASTES = {

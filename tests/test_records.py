@@ -30,7 +30,7 @@ def test_it_reads_like_a_bug_report(module):
     bug = module.bug
     assert module.title.endswith(".") and module.story, "the docstring gives the symptom, then the cause"
     assert re.fullmatch(r"[\w.-]+/[\w.-]+#\d+", bug.source) or "forum" in bug.source or bug.unreported
-    assert bug.workaround and (bug.apis or bug.breaks_import)
+    assert bug.workaround and (bug.apis or bug.breaks_import or bug.mistake)
     expects = {check.function: check.xfail is not None for check in module.checks.values()}
     assert expects["test_reported"] and not expects["test_workaround"]
     for check in module.checks.values():
@@ -40,8 +40,7 @@ def test_it_reads_like_a_bug_report(module):
 @every_report
 def test_it_has_a_severity_and_a_trigger(module):
     bug = module.bug
-    assert bug.severity
-    assert bug.triggers or bug.breaks_import or bug.everywhere
+    assert bug.mistake or (bug.severity and (bug.triggers or bug.breaks_import or bug.everywhere))
 
 
 @every_report

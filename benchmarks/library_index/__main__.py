@@ -8,7 +8,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from gnnrepro.model.catalogue import read_reports
+from gnnrepro.model.catalogue import read_bugs
 from gnnrepro.runner.processes import capture
 from gnnrepro.runner.project.library_index import INDEX
 from gnnrepro.runner.stacks.matrix import MATRIX
@@ -20,7 +20,7 @@ STACKS = ("default", "newest", "dgl1.1.3", "dgl0.9.0", "pyg2.0.2", "dgl0.6.0")  
 
 
 def measure(name):
-    modules = read_reports().values()
+    modules = read_bugs().values()
     named = {api for module in modules for trigger in module.bug.triggers for api in trigger.apis}
     named |= {api.partition("(")[0] for module in modules for api in module.affects}
     stack = prepare(read_source(name, MATRIX))

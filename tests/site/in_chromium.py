@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from gnnrepro.model.catalogue import read_reports
+from gnnrepro.model.catalogue import read_bugs, read_reports
 from gnnrepro.runner.site.columns import read_runs
 
 SCATTER = "scatter_add_narrow_index"
@@ -100,7 +100,7 @@ def test_a_name_stays_on_one_line_at_a_desk(visit):
 def test_search(visit):
     page = visit()
     everything = shown(page)
-    assert everything >= set(read_reports())
+    assert everything >= set(read_bugs())
     for words in ("Scatter NARROW", "torch.Tensor.scatter_add_", "pytorch#27614", "invalid gradient"):
         page.get_by_label("Search").fill(words)
         assert SCATTER in shown(page) and len(shown(page)) < len(everything) / 4, words
@@ -114,7 +114,7 @@ def test_filters_combine_and_survive_going_back(visit):
     page = visit()
     page.select_option("[name=library]", "torch")
     page.select_option("[name=kind]", "wrong_value")
-    of_torch = {name: module.bug for name, module in read_reports().items() if module.path.parent.name == "torch"}
+    of_torch = {name: module.bug for name, module in read_bugs().items() if module.path.parent.name == "torch"}
     right = {name for name, bug in of_torch.items() if any(each.kind == "wrong_value" for each in bug.symptoms)}
     assert shown(page) == right
     page.locator(ROWS).get_by_role("link", name=SCATTER).click()

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Iterator, Mapping, Sequence
 
-from gnnrepro.model import literals
+from gnnrepro.model import literals, opt_outs
 from gnnrepro.model.cells import AXES, CellName, cells_within, check_settings
 from gnnrepro.model.errors import BadInput
 from gnnrepro.model.files import read_python
@@ -71,6 +71,10 @@ class Module:
         return self.path.stem if self.bug else ""
 
     @property
+    def is_mistake(self) -> bool:
+        return bool(self.bug and self.bug.mistake)
+
+    @property
     def framework(self) -> str:
         return _FOLDERS.get(self.path.parent.name, "torch")
 
@@ -84,6 +88,7 @@ class Module:
         flags = {
             "pitfall": bug and bug.pitfall,
             "on purpose": bug and bug.on_purpose,
+            "usage mistake": self.is_mistake,
             "emulated": emulated,
             "unconfirmed": bug and bug.unconfirmed,
         }
@@ -115,6 +120,21 @@ def read_reports(root: Path = ROOT) -> dict[str, Module]:
             raise BadInput(f"{path}: a report's name must be unique, and {reports[path.stem].path} has it too")
         reports[path.stem] = read_module(path)
     return {name: module for name, module in reports.items() if module.bug}
+
+
+@lru_cache(maxsize=None)
+def read_bugs(root: Path = ROOT) -> dict[str, Module]:
+    """The reports of what the libraries do. Usage mistakes serve `explain` alone."""
+    return {name: module for name, module in read_reports(root).items() if not module.is_mistake}
+
+
+def tests_a_mistake(test_id: str) -> bool:
+    return test_id.partition("::")[0] in _paths_of_mistakes()
+
+
+@lru_cache(maxsize=None)
+def _paths_of_mistakes() -> frozenset[str]:
+    return frozenset(each.path.relative_to(ROOT).as_posix() for each in read_reports().values() if each.is_mistake)
 
 
 def read_modules(root: Path = ROOT) -> list[Module]:
@@ -205,6 +225,7 @@ def _check(node: ast.FunctionDef, bug: Bug | None, marks: MarkReader) -> Check:
             generated = True
         elif name in ("parametrize", "skip", "skipif", "given", "example", "settings"):
             raise ValueError(f"line {decorator.lineno}: @{name} has no effect here; see docs/writing-a-report.md")
+    only = opt_outs.of_a_mistake(only) if bug and bug.mistake else only
     return Check(node.name, node.lineno, xfail, only, needs, generated)
 
 

@@ -81,17 +81,34 @@ class Symptom:
 
 
 class Raises(Symptom):
-    """`through` names functions or files, one of which is in the traceback. Only `gnnrepro explain` reads it."""
+    """`exception` is a list where releases raise one message under several types.
+
+    Only `gnnrepro explain` reads the rest. `through` names functions, files or words of a line, one of which is in the
+    traceback. Of a mistake, `guess` says that the message has other causes there too, and `in_own_code` that the
+    traceback need have no frame of the library.
+    """
 
     kind = results.RAISED
 
-    def __init__(self, exception: str, pattern: str, *, through: Sequence[str] = (), **where: Any) -> None:
+    def __init__(
+        self,
+        exception: str | Sequence[str],
+        pattern: str,
+        *,
+        through: Sequence[str] = (),
+        guess: bool = False,
+        in_own_code: bool = False,
+        **where: Any,
+    ) -> None:
         super().__init__(**where)
         _check_lists(through=through)
-        self.exception, self.pattern, self.through = exception, _compiled(pattern), through
+        self.exceptions = (exception,) if isinstance(exception, str) else tuple(exception)
+        self.exception, self.pattern, self.through = " or ".join(self.exceptions), _compiled(pattern), through
+        self.guess, self.in_own_code = guess, in_own_code
 
     def matches(self, failure: Failure) -> bool:
-        return super().matches(failure) and self.exception in failure.types and bool(self.pattern.search(failure.text))
+        is_its_type = any(name in failure.types for name in self.exceptions)
+        return super().matches(failure) and is_its_type and bool(self.pattern.search(failure.text))
 
     def __str__(self) -> str:
         return f"{self.exception} matching `{self.pattern.pattern}`"
@@ -147,6 +164,8 @@ class Bug:
     on_purpose: bool = False
     confirmed_on_cuda: Mapping[str, str] = field(default_factory=dict)
     clean_on_cuda: Mapping[str, str] = field(default_factory=dict)
+    mistake: bool = False
+    causes: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         _check_lists(symptoms=self.symptoms, apis=self.apis, related=self.related, retired=self.retired)
@@ -162,6 +181,12 @@ class Bug:
             raise ValueError("`symptoms` must list Raises, WrongValue, Crashes or Hangs")
         if self.everywhere and not all(isinstance(symptom, Raises) for symptom in self.symptoms):
             raise ValueError("`everywhere` takes only Raises, whose message tells this bug from any other")
+        if self.mistake and (self.triggers or self.breaks_import or self.everywhere or self.on_purpose):
+            raise ValueError("a `mistake` takes no `triggers`, `breaks_import`, `everywhere` or `on_purpose`")
+        if self.mistake and not all(isinstance(symptom, Raises) for symptom in self.symptoms):
+            raise ValueError("a `mistake` takes only Raises; one that gets no clear error is a `pitfall`")
+        if not isinstance(self.causes, dict):
+            raise ValueError("`causes` must map each cause to its check")
         labels = {"", *(symptom.label for symptom in self.symptoms)}
         if not all(isinstance(trigger, Trigger) and trigger.label in labels for trigger in self.triggers):
             raise ValueError("`triggers` must list Trigger, each with no label or with that of a symptom")

@@ -15,8 +15,11 @@ _REASONS_SHOWN = 12
 
 def summarise(run: Run, reports: Mapping[str, Module], verbose: bool = False) -> Iterator[str]:
     yield f"Stack {run.stack.name}: Python {run.stack.python}, {describe_libraries(run.stack.packages)}"
+    # A usage mistake is no news, unless its test did not go as recorded.
+    mistakes = {name for name, module in reports.items() if module.is_mistake}
+    told = [test for test in run.tests if test.report not in mistakes or test.outcome in results.UNEXPLAINED]
     by_report: dict[str, list[Result]] = {}
-    for test in sorted(run.tests, key=lambda test: test.report):
+    for test in sorted(told, key=lambda test: test.report):
         if test.report in reports:
             by_report.setdefault(test.report, []).append(test)
     states = {name: _state(reports[name], tests) for name, tests in by_report.items()}
@@ -32,7 +35,7 @@ def summarise(run: Run, reports: Mapping[str, Module], verbose: bool = False) ->
         elif names:
             yield "  " + ", ".join(_labelled(reports[name], by_report[name]) for name in names)
 
-    reasons = reasons_not_run(run.tests)
+    reasons = reasons_not_run(told)
     if reasons:
         yield ""
         yield "Tests not run, by reason:"

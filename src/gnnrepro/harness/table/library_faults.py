@@ -24,7 +24,7 @@ from gnnrepro.harness.table.entry import Entry
 from gnnrepro.harness.table.evaluation import Model
 from gnnrepro.harness.table.trial import Trial
 from gnnrepro.model import results
-from gnnrepro.model.catalogue import Module, read_modules, read_reports
+from gnnrepro.model.catalogue import Module, read_bugs, read_modules
 from gnnrepro.model.results import Failure
 from gnnrepro.model.suite import ROOT
 
@@ -36,7 +36,7 @@ Uses = Dict[str, Dict[str, List[Dict[str, Any]]]]
 
 def reports_behind(error: BaseException, entry: Entry, cell: Cell, case: Case, check: str) -> list[Module]:
     failure, uses = failure_of(error), _uses_of(entry, case)
-    found = [module for module in read_reports().values() if _is_its_error(module, failure, uses, cell)]
+    found = [module for module in read_bugs().values() if _is_its_error(module, failure, uses, cell)]
     for module in read_modules():
         for name in (
             each.function for each in module.checks.values() if each.is_entry and _short(each.needs[0]) in uses
@@ -66,7 +66,7 @@ def _met_alone(
         ]
         failure = _failure_in(entry, cell, alike, check) if meets else None
         for met in meets if failure and failure.kind == theirs.kind else ():
-            module = read_reports()[met.report]
+            module = read_bugs()[met.report]
             assert module.bug and failure
             symptoms = [each for each in module.bug.symptoms if each.label == met.label and each.matches(failure)]
             if any(each.applies(probes.installed_packages(), cell.name) for each in symptoms):

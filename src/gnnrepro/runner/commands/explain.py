@@ -83,6 +83,8 @@ def _check(match: Match, versions: Versions) -> _Checked:
     prediction = predict(match.module, versions, match.symptoms)
     if prediction.applies is False:
         match = replace(match, confidence=POSSIBLE)
+    if match.module.is_mistake:
+        return _Checked(match, prediction)
     return _Checked(match, prediction, smallest_upgrade(prediction, versions, releases_named(read_reports().values())))
 
 
@@ -117,6 +119,11 @@ def _details(checked: _Checked) -> report_text.Details:
     bug = match.module.bug
     assert bug
     details = [("Your text", match.seen), ("Why", match.why), ("Cause", match.module.story)]
+    if bug.mistake:
+        is_ruled_out = _is_ruled_out(checked)
+        details.append(("Affected", report_text.affected(match.symptoms) * is_ruled_out))
+        details.append(("Your stack", "is outside that range, so the cause is probably another" * is_ruled_out))
+        return report_text.stated([*details, ("Unconfirmed", bug.unconfirmed), *report_text.advice_of(match.module)])
     details.append(("Affected", report_text.affected(match.symptoms)))
     details.append(("Measured clean on a CPU", report_text.releases(bug.clean.items())))
     details.append(("Measured clean on CUDA", report_text.releases(bug.clean_on_cuda.items())))

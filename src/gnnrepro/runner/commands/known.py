@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gnnrepro.model import results
-from gnnrepro.model.catalogue import read_reports
+from gnnrepro.model.catalogue import read_bugs
 from gnnrepro.model.errors import Exit
 from gnnrepro.model.files import check_writable, write_json
 from gnnrepro.runner.commands import options
@@ -49,7 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> Exit:
     check_writable(args.json)
     versions = versions_at_hand(args.matrix) if args.stack is None else read_versions(args.stack, args.matrix)
-    modules = read_reports().values()
+    modules = read_bugs().values()
     predictions = [predict(module, versions) for module in modules]
     present = sorted((each for each in predictions if each.applies), key=_worst_first)
     releases = releases_named(modules)

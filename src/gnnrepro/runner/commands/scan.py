@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from gnnrepro.model.catalogue import read_reports
+from gnnrepro.model.catalogue import read_bugs
 from gnnrepro.model.errors import BadInput, Exit
 from gnnrepro.model.files import check_writable, is_our_output, write_json
 from gnnrepro.runner.project import scan_output
@@ -34,7 +34,7 @@ def main(args: Namespace) -> Exit:
             raise BadInput(f"{path}: is an input or the other output, and would be overwritten")
         taken.append(path.resolve())
     versions = read_versions(args.project if args.project.is_dir() else args.project.parent, args.stack, args.matrix)
-    found = scan(Reading(args.project), versions, list(read_reports().values()), args.all)
+    found = scan(Reading(args.project), versions, list(read_bugs().values()), args.all)
     if args.json:
         write_json(args.json, scan_output.as_json(found))
     if args.sarif:

@@ -97,7 +97,8 @@ def _verdict(subject: Subject) -> Iterator[str]:
         yield 'print("If the process dies now, the bug is present.", flush=True)'
 
     signs = ["isinstance(error, WrongValueError)"] * (results.WRONG_VALUE in kinds)
-    errors = ((each.exception, each.pattern.pattern) for each in subject.symptoms if isinstance(each, Raises))
+    raises = (each for each in subject.symptoms if isinstance(each, Raises))
+    errors = ((kind, each.pattern.pattern) for each in raises for kind in each.exceptions)
     signs += [f'raised(error, "{kind}", {_raw(pattern)})' for kind, pattern in dict.fromkeys(errors)]
     if signs:
         condition = signs[0] if len(signs) == 1 else "(\n        " + "\n        or ".join(signs) + "\n    )"

@@ -110,6 +110,7 @@ def _facts(bug: Bug, symptoms: Sequence[Symptom], cell: str) -> str:
         "Link": bug.link,
         "Pitfall": "the library works as designed, and the trap is in its use." * bug.pitfall,
         "On purpose": "a release changed this by design, and the test holds the old behaviour." * bug.on_purpose,
+        "Usage mistake": "the fault is in the calling code, its data or its installation." * bug.mistake,
         "Emulated": " ".join(how for cells, how in bug.emulated.items() if cell_matches(cell, [cells])),
         "Expected on": expected_on(symptoms),
         "Unconfirmed": bug.unconfirmed,

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from gnnrepro.model import results
-from gnnrepro.model.catalogue import module_of, read_reports
+from gnnrepro.model.catalogue import module_of, read_reports, tests_a_mistake
 from gnnrepro.model.packages import satisfies
 from gnnrepro.model.reasons import Reason
 from gnnrepro.model.results import Result, Run
@@ -52,13 +52,19 @@ class Comparison:
             )
 
 
+def without_mistakes(run: Run) -> Run:
+    """How a release words its refusal of wrong code says nothing of an upgrade."""
+    return replace(run, tests=[test for test in run.tests if not tests_a_mistake(test.id)])
+
+
 def compare(baseline: Run, candidate: Run) -> Comparison:
+    is_unchanged = baseline.suite == candidate.suite or _differ_by_whole_modules(baseline, candidate)
+    baseline, candidate = map(without_mistakes, (baseline, candidate))
     if baseline.suite == candidate.suite:
         return Comparison(changes_between(baseline, candidate))
     before, after = ({test.id for test in run.tests} for run in (baseline, candidate))
     shared = before & after
     cut = [replace(run, tests=[test for test in run.tests if test.id in shared]) for run in (baseline, candidate)]
-    is_unchanged = _differ_by_whole_modules(baseline, candidate)
 
     comparison, reworked = Comparison([]), []
     for change in changes_between(*cut):

@@ -39,7 +39,8 @@ class ProjectPart:
         if not starts.names:
             unread = "".join(f" {sentence}." for sentence in self.reading.files.unread[:1])
             raise CannotTell(f"{folder} uses no name of torch, DGL or PyG, so nothing would be tested.{unread}")
-        self.met = {each.report: list(meetings(each.bug, self.reading)) for each in modules if each.bug}
+        bugs = {each.report: each.bug for each in modules if each.bug and not each.is_mistake}
+        self.met = {report: list(meetings(bug, self.reading)) for report, bug in bugs.items()}
         references = references_in(self.reading)
         progress(f"looking up {len(references)} of its references on both stacks")
         (before, after), narrowing, self.widenings = project_reach.ask(starts, references, stacks, modules)

@@ -11,6 +11,7 @@ from gnnrepro.model.packages import LIBRARIES, describe_libraries, version_diffe
 from gnnrepro.model.results import Result, Run, describe_counts, reasons_not_run, rerun_words
 from gnnrepro.runner.documents import Block, Heading, Item
 from gnnrepro.runner.gate import waivers
+from gnnrepro.runner.gate.across_suites import without_mistakes
 from gnnrepro.runner.gate.changes import Effect
 from gnnrepro.runner.gate.findings import Finding
 from gnnrepro.runner.gate.verdict import Verdict
@@ -98,7 +99,8 @@ def as_json(verdict: Verdict, rerun: RerunLine, today: date) -> dict[str, Any]:
         **({"script": verdict.script} if verdict.script else {}),
         "doubts": verdict.doubts,
         "warnings": verdict.warnings,
-        "not_tested": dict(reasons_not_run(verdict.candidate.tests)) | dict.fromkeys(verdict.untested, 1),
+        "not_tested": dict(reasons_not_run(without_mistakes(verdict.candidate).tests))
+        | dict.fromkeys(verdict.untested, 1),
     }
 
 
@@ -117,7 +119,7 @@ def _section(title: str, items: list[Item]) -> list[Block]:
 
 
 def _not_tested(run: Run, has_script: bool) -> Iterator[Block]:
-    reasons = reasons_not_run(run.tests)
+    reasons = reasons_not_run(without_mistakes(run).tests)
     yield Heading("Not tested on the candidate")
     shown = reasons.most_common(_REASONS_SHOWN)
     yield from (Item(f"{count} tests: {reason}") for reason, count in shown)

@@ -19,14 +19,17 @@ REDUCED_PRECISION = "reduced precision"
 CONTEXT = {
     "dgl": ("import dgl", "from dgl", " dgl.", "(dgl."),
     "torch-geometric": ("import torch_geometric", "from torch_geometric"),
+    "near dgl": ("dgl", "DGL"),
+    "near torch-geometric": ("torch_geometric", "edge_index"),
     REDUCED_PRECISION: ("autocast", "GradScaler", "loat16", "Half", "half", "fp16", "bf16", "FP16", "ixed precision"),
 }
-_NAMED_IN_MESSAGE = {
+NAMED_IN_MESSAGE = {
     "dgl": re.compile(r"(?<!envs[/\\])(?:\b|lib)dgl|DGL"),
     "torch-geometric": re.compile(r"torch[_-](?:geometric|sparse|scatter|cluster)|pyg[_-]lib|pyg::"),
 }
 _OTHER_DTYPES = re.compile(r"[Dd]ouble|float64|[Ll]ong|int64|\bInt\b|int32")
-_SAYS_NOTHING = ("forward", "DGLGraph", "Tensor")
+# `EdgeIndex` would be named by every variable `edge_index`, so only its own file counts.
+_SAYS_NOTHING = ("forward", "DGLGraph", "Tensor", "EdgeIndex")
 
 
 @dataclass(frozen=True)
@@ -35,18 +38,21 @@ class Evidence:
 
     confidence: str
     why: str
-    needs: tuple[str, ...] = ()  # Keys of CONTEXT that would make it likely.
+    needs: tuple[str, ...] = ()  # Keys of CONTEXT that would make it likely, or possible if it is ruled out.
+    is_remote: bool = False  # Only the message fits, so it is left out beside a better answer.
 
     def given(self, context: Collection[str]) -> "Evidence":
-        if self.needs and all(need in context for need in self.needs):
-            return Evidence(LIKELY, "the message, the frames and the text around them fit")
-        return self
+        if not self.needs or not all(need in context for need in self.needs):
+            return self
+        if not self.confidence:
+            return Evidence(POSSIBLE, self.why, is_remote=self.is_remote)
+        return Evidence(LIKELY, "the message, the frames and the text around them fit")
 
 
 def matched_text(symptom: Symptom, event: Event) -> str | None:
     if not isinstance(symptom, Raises):
         return "" if symptom.kind == event.kind else None
-    if event.kind not in (results.RAISED, WARNING) or _is_another_builtin(event, symptom.exception):
+    if event.kind not in (results.RAISED, WARNING) or all(_is_other(event, name) for name in symptom.exceptions):
         return None
     found = symptom.pattern.search(event.message)
     if not found and len(event.lines) > 1:  # The message may have been wrapped.
@@ -58,7 +64,7 @@ def matched_text(symptom: Symptom, event: Event) -> str | None:
 
 def weigh(module: Module, symptom: Symptom, event: Event, matched: str) -> Evidence:
     library = _library_of(module)
-    says_library = library in _NAMED_IN_MESSAGE and bool(_NAMED_IN_MESSAGE[library].search(matched))
+    says_library = library in NAMED_IN_MESSAGE and bool(NAMED_IN_MESSAGE[library].search(matched))
     reduced_only = not any(symptom.shows_in(cell) for cell in cells_within(["fp32"]))
     says_reduced = any(sign in event.lines[0] for sign in CONTEXT[REDUCED_PRECISION])
     if reduced_only and not says_reduced and _OTHER_DTYPES.search(event.lines[0]):
@@ -75,7 +81,7 @@ def weigh(module: Module, symptom: Symptom, event: Event, matched: str) -> Evide
         return evidence
     if event.kind == results.HANG:
         return Evidence(POSSIBLE, "it was interrupted where this report hangs")
-    if isinstance(symptom, Raises) and not _is_a(event.type, symptom.exception):
+    if isinstance(symptom, Raises) and not any(_is_a(event.type, name) for name in symptom.exceptions):
         return Evidence(POSSIBLE, f"the message and the frames fit, but the record has {symptom.exception}")
     if reduced_only and not says_reduced:
         why = evidence.why if evidence.needs else "it fits, if the code runs in reduced precision"
@@ -88,18 +94,20 @@ def _library_of(module: Module) -> str:
 
 
 def _weigh_frames(module: Module, symptom: Symptom, event: Event, says_library: bool) -> Evidence:
-    library, frames = _library_of(module), _since_user_code(event.frames)
+    library, frames = _library_of(module), since_user_code(event.frames)
     owners = [frame.owner for frame in frames if frame.owner != PYTHON] or [USER]
     through = symptom.through if isinstance(symptom, Raises) else ()
-    names = [_squeezed(name) for name in through or _api_names(module)]
+    names = [squeezed(name.removesuffix(".py")) for name in through or _api_names(module)]
     # `GATConv` is named by `gat_conv.py`, and `scatter_add_` by `ScatterAddBackward0` in a message. "Sparse" in a
     # message is a layout, and names no call.
-    said = any(len(name) > 5 and name != "sparse" and name in _squeezed(event.lines[0]) for name in names)
-    words = re.findall(r"\w+", _squeezed(" ".join(frame.words for frame in frames)))
+    said = any(len(name) > 5 and name != "sparse" and name in squeezed(event.lines[0]) for name in names)
+    words = re.findall(r"\w+", squeezed(" ".join(frame.words for frame in frames)))
     named = says_library or said or not set(names).isdisjoint(words)
+    if not through and any("EdgeIndex" in api for api in module.affects):
+        named |= any(frame.path.endswith("edge_index.py") and frame.owner == library for frame in frames)
     if module.bug and module.bug.breaks_import:
         named |= library in owners
-    in_message = library in _NAMED_IN_MESSAGE and _NAMED_IN_MESSAGE[library].search(event.lines[0])
+    in_message = library in NAMED_IN_MESSAGE and NAMED_IN_MESSAGE[library].search(event.lines[0])
     # torch's operators have no frames of their own.
     in_library = library in owners or says_library or bool(in_message) or (library == "torch" and named)
 
@@ -111,7 +119,7 @@ def _weigh_frames(module: Module, symptom: Symptom, event: Event, says_library: 
     in_own_line = bool(module.bug and module.bug.on_purpose) and owners[-1] == USER
     if said or (named and ("torch" in owners or in_own_line)):
         return Evidence(POSSIBLE, f"it fits, but no frame is in {library}", (library,))
-    callers = re.findall(r"\w+", _squeezed(" ".join(frame.words for frame in event.frames))) if in_own_line else []
+    callers = re.findall(r"\w+", squeezed(" ".join(frame.words for frame in event.frames))) if in_own_line else []
     if in_own_line and (not through or not set(names).isdisjoint(callers)):
         return Evidence(POSSIBLE, f"it fits, if that code builds on {library} or is called by it")
     if event.kind != results.RAISED or (event.whole and through):
@@ -119,11 +127,11 @@ def _weigh_frames(module: Module, symptom: Symptom, event: Event, says_library: 
     # In a backward pass, the frames no longer show what built the graph.
     in_backward = any(frame.owner == "torch" and "autograd" in frame.path for frame in frames)
     if in_library or in_backward or not event.whole or (library == "torch" and event.type == "RuntimeError"):
-        return Evidence(POSSIBLE, "the message fits, but the frames do not show the report's call")
+        return Evidence(POSSIBLE, "the message fits, but the frames do not show the report's call", is_remote=True)
     return Evidence("", f"it does not come from {library}")
 
 
-def _since_user_code(frames: list[Frame]) -> list[Frame]:
+def since_user_code(frames: list[Frame]) -> list[Frame]:
     """A library that called the user's code back is not to blame for what that code did."""
     return frames[max((place for place, frame in enumerate(frames) if frame.owner == USER), default=0) :]
 
@@ -138,7 +146,7 @@ def _api_names(module: Module) -> list[str]:
     return [name for name in names if name and name not in _SAYS_NOTHING]
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
     return text.lower().replace("_", "")
 
 
@@ -146,6 +154,6 @@ def _is_a(name: str, expected: str) -> bool:
     return expected in (name, *(base.__name__ for base in getattr(getattr(builtins, name, None), "__mro__", ())))
 
 
-def _is_another_builtin(event: Event, expected: str) -> bool:
+def _is_other(event: Event, expected: str) -> bool:
     """The bases of a library's own exception are not printed, so it may be what the record expects."""
     return event.kind == results.RAISED and hasattr(builtins, event.type) and not _is_a(event.type, expected)

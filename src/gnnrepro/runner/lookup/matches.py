@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gnnrepro.model import results
 from gnnrepro.model.catalogue import Module
 from gnnrepro.model.packages import PYG_EXTENSIONS
 from gnnrepro.model.record import Symptom
-from gnnrepro.runner.lookup import word_search
+from gnnrepro.runner.lookup import environments, moved_weights, removed_names, word_search
+from gnnrepro.runner.lookup.diagnoses import Diagnosis
 from gnnrepro.runner.lookup.evidence import CONTEXT, LIKELY, POSSIBLE, Evidence, matched_text, weigh
 from gnnrepro.runner.lookup.mismatches import Mismatch, mismatch_in
+from gnnrepro.runner.lookup.mistakes import weigh_mistake
 from gnnrepro.runner.lookup.tracebacks import WARNING, Event, events_in
 
 _LONGEST_DESCRIPTION = 20_000
-_EVENTS_REMEMBERED, _MISMATCHES_SHOWN = 2000, 10
+_EVENTS_REMEMBERED, _MISMATCHES_SHOWN, _DIAGNOSES_SHOWN = 2000, 10, 10
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class _Reading:
         self.symptoms = [(each, symptom) for each in reports.values() if each.bug for symptom in each.bug.symptoms]
         self.hits: dict[str, dict[object, _Hit]] = {}
         self.mismatches: dict[Mismatch, Event] = {}
+        self.diagnoses: dict[str, tuple[Diagnosis, Event]] = {}
         self.warned: dict[str, Event] = {}
         self.context: set[str] = set()
         self.start = ""
@@ -60,6 +63,8 @@ class _Reading:
         for block in blocks:
             self.start += (block if self.start else block.lstrip())[: _LONGEST_DESCRIPTION + 1 - len(self.start)]
             self.context.update(key for key, signs in CONTEXT.items() if any(sign in block for sign in signs))
+            for line in environments.installers_complaints(block):
+                self._diagnose(Event(results.RAISED, "", [line]))
             yield block
 
     def take(self, event: Event) -> None:
@@ -71,13 +76,21 @@ class _Reading:
             return
         if len(self.mismatches) < _MISMATCHES_SHOWN and (mismatch := mismatch_in(event)):
             self.mismatches.setdefault(mismatch, event)
+        self._diagnose(event)
         for module, symptom in self.symptoms:
             if (matched := matched_text(symptom, event)) is not None:
-                hit = _Hit(event, weigh(module, symptom, event, matched), symptom, len(matched))
+                evidence = (weigh_mistake if module.is_mistake else weigh)(module, symptom, event, matched)
+                hit = _Hit(event, evidence, symptom, len(matched))
                 self.hits.setdefault(module.report, {}).setdefault((symptom, hit.evidence, bool(event.frames)), hit)
         for name, module in self.reports.items() if event.kind == WARNING else ():
             if module.bug and any(re.search(pattern, event.message) for pattern in module.bug.warns):
                 self.warned.setdefault(name, event)
+
+    def _diagnose(self, event: Event) -> None:
+        kinds = [environments] if event.kind == WARNING else [environments, removed_names, moved_weights]
+        for found in filter(None, (kind.diagnose(event) for kind in kinds)):
+            if len(self.diagnoses) < _DIAGNOSES_SHOWN:
+                self.diagnoses.setdefault(found.name, (found, event))
 
     def _is_repeat(self, event: Event) -> bool:
         if len(self._seen) >= _EVENTS_REMEMBERED:
@@ -97,10 +110,10 @@ def explain(blocks: Iterable[str], reports: Mapping[str, Module]) -> Explanation
     for event in events_in(reading.watch(blocks)):
         reading.take(event)
     is_description = not reading.last_error and len(reading.start) <= _LONGEST_DESCRIPTION
-    if is_description and not reading.hits and not reading.mismatches:  # It may be a message without its type.
-        reading.take(Event(results.RAISED, "", reading.start.split("\n")))
+    if is_description and not reading.hits and not reading.mismatches and not reading.diagnoses:
+        reading.take(Event(results.RAISED, "", reading.start.split("\n")))  # It may be a message without its type.
 
-    found = [*_from_events(reading), *_from_mismatches(reading)]
+    found = _with_diagnoses([*_from_events(reading), *_from_mismatches(reading)], reading)
     for name, event in reading.warned.items():
         found.append(_whole_report(reports[name], POSSIBLE, "this warning announces it", str(event)))
     if is_description and not found and not reading.mismatches:
@@ -117,16 +130,48 @@ def _from_events(reading: _Reading) -> list[Match]:
     for name, by_kind in reading.hits.items():
         # A log repeats an error without its frames, which must not bring back a report that they ruled out.
         hits = [hit for hit in by_kind.values() if hit.event.frames] or list(by_kind.values())
-        hits = [hit for hit in hits if hit.evidence.confidence]
+        hits = [hit for hit in hits if hit.evidence.given(reading.context).confidence]
         if not hits:
             continue
         rank, best = min(((_rank(reading, name, hit), hit) for hit in hits), key=lambda pair: pair[0])
         evidence = best.evidence.given(reading.context)
         symptoms = tuple(dict.fromkeys(hit.symptom for hit in hits))
-        ranked.append(
-            (rank, Match(reading.reports[name], evidence.confidence, evidence.why, symptoms, str(best.event)))
-        )
-    return [match for _, match in sorted(ranked, key=lambda pair: pair[0])]
+        match = Match(reading.reports[name], evidence.confidence, evidence.why, symptoms, str(best.event))
+        ranked.append((rank, match, evidence.is_remote))
+    ranked.sort(key=lambda each: each[0])
+    likely = [match for _, match, _ in ranked if match.confidence == LIKELY]
+    return [_beside(match, likely) for _, match, is_remote in ranked if not (is_remote and _rivals(match, likely))]
+
+
+def _rivals(match: Match, likely: Iterable[Match]) -> list[Match]:
+    """Other answers to the same error, where one of the two is a usage mistake."""
+    others = (other for other in likely if other.seen == match.seen and other is not match)
+    return [other for other in others if other.module.is_mistake or match.module.is_mistake]
+
+
+def _beside(match: Match, likely: Iterable[Match]) -> Match:
+    """A bug and a mistake that give the same error in the same call cannot be told apart."""
+    is_contested = any(other.module.is_mistake != match.module.is_mistake for other in _rivals(match, likely))
+    if match.confidence == LIKELY and is_contested:
+        return replace(match, confidence=POSSIBLE, why="a bug and a usage mistake both give this error here")
+    return match
+
+
+def _with_diagnoses(matches: list[Match], reading: _Reading) -> list[Match]:
+    for found, event in reading.diagnoses.values():
+        rivals = [match for match in matches if match.seen == str(event) and match.confidence == LIKELY]
+        of_another_name = replace(event, lines=[line.replace(found.subject, "other") for line in event.lines])
+        knows_the_name = any(all(matched_text(each, of_another_name) is None for each in m.symptoms) for m in rivals)
+        is_mismatch = any(event is each for each in reading.mismatches.values())
+        # A report that names the very thing has a tested cure. One that takes any name knows less than we do.
+        if is_mismatch or (rivals and (not found.subject or knows_the_name)):
+            continue
+        match = _whole_report(found.as_report(), found.confidence, found.why, str(event))
+        if found.confidence == LIKELY:
+            matches = [match, *(replace(each, confidence=POSSIBLE) if each in rivals else each for each in matches)]
+        else:
+            matches = [*matches, match]
+    return matches
 
 
 def _rank(reading: _Reading, name: str, hit: _Hit) -> tuple[int, ...]:
@@ -135,7 +180,11 @@ def _rank(reading: _Reading, name: str, hit: _Hit) -> tuple[int, ...]:
     return (
         hit.evidence.given(reading.context).confidence != LIKELY,
         hit.event.kind == WARNING,
+        hit.evidence.is_remote,
         not hit.evidence.needs,
+        # Far more people make a mistake than meet a bug, and one that names its call fits better than the rest.
+        not reading.reports[name].is_mistake,
+        reading.reports[name].is_mistake and not getattr(hit.symptom, "through", ()),
         -hit.length,
         -len(said & own_words),
     )

@@ -34,7 +34,7 @@ class Prediction:
 
     @property
     def cuda_only(self) -> bool:
-        return bool(self.symptoms) and all(cell.on_gpu for cell in self.cells)
+        return bool(self.cells) and all(cell.on_gpu for cell in self.cells)
 
     @property
     def kind(self) -> str:

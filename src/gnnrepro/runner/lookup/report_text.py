@@ -22,6 +22,7 @@ def labels_of(module: Module, prediction: Prediction | None = None) -> list[str]
     flags = {
         "pitfall": bug.pitfall,
         "on purpose": bug.on_purpose,
+        "usage mistake": bug.mistake and bug.source,
         "no upstream report found": bug.unreported,
         "unconfirmed": bug.unconfirmed,
         "CUDA only" if bug.confirmed_on_cuda else "CUDA only, predicted": prediction and prediction.cuda_only,
@@ -65,7 +66,8 @@ def advice_of(module: Module) -> Details:
     bug = module.bug
     assert bug
     source = ("Link", bug.link) if bug.link else ("Source", "" if bug.unreported else bug.source)
-    return ("Workaround", bug.workaround), source
+    causes = (("May be", f"{cause}. Make sure that {check}.") for cause, check in bug.causes.items())
+    return *causes, ("Workaround", bug.workaround), source
 
 
 def stated(details: Iterable[tuple[str, str]]) -> Details:
@@ -86,6 +88,8 @@ def record_as_json(module: Module, symptoms: Iterable[Symptom], upgrade: Upgrade
         "severity": bug.stated_or_usual_severity,
         "pitfall": bug.pitfall,
         "on_purpose": bug.on_purpose,
+        "mistake": bug.mistake,
+        "causes": [{"cause": cause, "check": check} for cause, check in bug.causes.items()],
         "unreported": bug.unreported,
         "unconfirmed": bool(bug.unconfirmed),
     }

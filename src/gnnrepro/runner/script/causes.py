@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gnnrepro.model import results
 from gnnrepro.model import script_runs as kinds
-from gnnrepro.model.catalogue import Module, read_reports
+from gnnrepro.model.catalogue import Module, read_bugs, read_reports
 from gnnrepro.model.script_runs import Log
 from gnnrepro.runner.lookup.evidence import LIKELY
 from gnnrepro.runner.lookup.matches import explain
@@ -73,7 +73,7 @@ def of_divergence(found: Divergence, logs: Sequence[Log], before: Packages, afte
         ]
     causes = [
         cause
-        for module in read_reports().values()
+        for module in read_bugs().values()
         if _is_about(module, found.what)
         for cause in _meetings(module, sightings, logs, before, after, found.what)
     ]
@@ -88,7 +88,7 @@ def of_divergence(found: Divergence, logs: Sequence[Log], before: Packages, afte
 def breaks_met(logs: Sequence[Log], before: Packages, after: Packages) -> dict[str, list[Place]]:
     met: dict[str, list[Place]] = {}
     sightings = of_uses(logs)
-    for module in (module for module in read_reports().values() if module.bug and module.bug.on_purpose):
+    for module in (module for module in read_bugs().values() if module.bug and module.bug.on_purpose):
         for cause in _meetings(module, sightings, logs, before, after, ""):
             if not cause.condition and not cause.is_fixed:
                 met.setdefault(module.report, []).extend(cause.places)

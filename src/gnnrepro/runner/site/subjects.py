@@ -45,6 +45,10 @@ class Subject:
         return self.folder == REPORTS
 
     @property
+    def is_mistake(self) -> bool:
+        return bool(self.module and self.module.is_mistake)
+
+    @property
     def labelled(self) -> str:
         emulated = any(test.emulated for tests in self.tests.values() for test in tests)
         return self.module.labelled(emulated) if self.module else self.name
