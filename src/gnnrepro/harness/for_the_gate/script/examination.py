@@ -78,6 +78,7 @@ class Examiner:
                 with leaving_no_trace(module):
                     self._replay(self.replay, module, home.path, args, kwargs, caller)
             finally:
+                self.replay.release()
                 self.replay = None
                 self.uses.stop()
             outputs = [each for each in self.log.differences[start:] if each.kind == kinds.OUTPUT]

@@ -98,6 +98,10 @@ class Replay:
         for (name, weight), gradient in zip(weights.items(), gradients):
             self.ledger.hold(self.key, kinds.WEIGHT_GRADIENT, dense(gradient, weight), field=name)
 
+    def release(self) -> None:
+        """The tensors' hooks lead back here, in a cycle that the collector cannot see."""
+        self.leaves, self.ends, self.awaited = [], [], []
+
     def _note(
         self, key: str, path: str, module: Any, args: Sequence[Any], kwargs: Mapping[str, Any], caller: FrameType
     ) -> Call:
