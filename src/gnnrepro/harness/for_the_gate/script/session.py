@@ -9,6 +9,7 @@ import sys
 import threading
 from collections import Counter
 from contextlib import contextmanager
+from itertools import islice
 from types import FrameType
 from typing import Any, Callable, Iterator
 
@@ -44,7 +45,7 @@ class Session:
         self.counts: Counter[str] = Counter()
         self.steps: dict[int, int] = {}  # By optimiser.
         self.stepping: set[int] = set()
-        self.called: set[int] = set()
+        self.called: set[int] = set()  # Models that have weights.
         self.idle_calls = 0
 
     def install(self) -> None:
@@ -89,7 +90,7 @@ class Session:
             with self.uses.paused():
                 home = self.models.home_of(module)
                 key = self._key_of(module, home.path)
-                self.called.add(id(home.model))
+                self.called.update(id(home.model) for _ in islice(home.model.parameters(), 1))
             if key:
                 self.idle_calls = 0
                 when = f"{'training' if module.training else 'evaluation'}, {_after(self.log.steps)}"
@@ -122,7 +123,7 @@ class Session:
     def _has_waited_enough(self) -> bool:
         if self.idle_calls == 1 and not self.steps:
             self.counts["may train"] = self.places.mention(rb"optim\b|[oO]ptimi[sz]er|\.fit\(")
-        if self.steps or self.counts["may train"]:
+        if self.steps or self.counts["may train"] or not self.called:
             return self.idle_calls > _MOST_IDLE_CALLS_BEFORE_A_STEP
         return self.idle_calls > _MOST_IDLE_CALLS or (self.idle_calls == 1 and not self._uncalled_models())
 
