@@ -62,3 +62,12 @@ MEAN_OF_MATRIX = [
     Meets("spmm_mean_of_coo_matrix", when=takes_mean),
     Meets("csr_edge_weights_gradient", "raises", when=takes_mean, checks=["sparse_csr"]),
 ]
+
+
+def of_products(multiplies):
+    """For the cases in which an entry takes a product through `scatter`."""
+    report = "product_by_torch_scatter"
+    return [
+        Meets(report, when=lambda case: multiplies(case) and case.has_edgeless_part, checks=["value", "batch"]),
+        Meets(report, when=lambda case: multiplies(case) and case.features in ("zeros", "ties"), checks=["gradient"]),
+    ]

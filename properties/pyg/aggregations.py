@@ -18,13 +18,9 @@ from properties.pyg._sets import (
     softmax,
     statistic,
 )
+from properties.pyg._shared_bugs import of_products
 
 MEETS = THROUGH_PTR
-
-PRODUCTS = [
-    Meets("product_by_torch_scatter", when=lambda case: case.has_edgeless_part, checks=["value", "batch"]),
-    Meets("product_by_torch_scatter", when=lambda case: case.features in ("zeros", "ties"), checks=["gradient"]),
-]
 
 
 def plain(name, *more, by_ptr=BY_PTR):
@@ -47,7 +43,7 @@ MaxAggregation = Entry(
 )
 MinAggregation = Entry("torch_geometric.nn.MinAggregation", **plain("min"), meets=[TIED_SEGMENT, ZERO_MAXIMUM])
 MulAggregation = Entry(
-    "torch_geometric.nn.MulAggregation", **plain("mul", by_ptr={"by": "both"}), where=is_small, meets=PRODUCTS
+    "torch_geometric.nn.MulAggregation", **plain("mul", by_ptr={"by": "both"}), where=is_small, meets=of_products(bool)
 )
 VarAggregation = Entry(
     "torch_geometric.nn.VarAggregation", **plain("var"), meets=[Meets("variance_cancels", checks=["precision"])]

@@ -20,6 +20,7 @@ from properties.pyg._sets import (
     softmax,
     statistic,
 )
+from properties.pyg._shared_bugs import of_products
 
 FUSABLE = ("sum", "mean", "min", "max", "mul", "var", "std")
 
@@ -42,6 +43,7 @@ FusedAggregation = Entry(
     meets=[
         *(met._replace(when=lambda case: {"std", "var"} & set(case.option("aggrs", FUSABLE))) for met in OF_STD),
         Meets("fused_aggregation_repeated", when=lambda case: case.option("aggrs") == ["mean", "mean"]),
+        *of_products(lambda case: "mul" in case.option("aggrs", FUSABLE)),
         ZERO_MAXIMUM,
     ],
 )

@@ -7,7 +7,7 @@ from torch_geometric import utils
 from gnnrepro.harness.table import Entry, Meets, dense, each
 from properties.pyg._edge_lists import LISTED, either, small, with_edges
 from properties.pyg._layers import needs_sparse_extremes
-from properties.pyg._shared_bugs import MEAN_OF_MATRIX
+from properties.pyg._shared_bugs import MEAN_OF_MATRIX, of_products
 
 MEETS = [Meets("scatter_add_half_saturates", when=lambda case: case.is_hub)]
 ZERO_MAXIMUM = Meets(
@@ -45,7 +45,7 @@ scatter = Entry(
     local=True,
     constant=["same"],
     needs={"": "torch-geometric>=2.3", "reduce=any": "torch-geometric>=2.4"},
-    meets=[ZERO_MAXIMUM],
+    meets=[ZERO_MAXIMUM, *of_products(lambda case: case.option("reduce") == "mul")],
 )
 
 

@@ -1,7 +1,7 @@
 """`MulAggregation` gives a factor of 0 no gradient, and gives 0 for the empty products of a graph without edges.
 
-torch-scatter divides the product by each factor, and returns early if there is none. PyG calls it in 2.1, and on any
-torch before 1.12.
+torch-scatter divides the product by each factor, and returns early if there is none. PyG calls it in 2.1, on any
+torch before 1.12, and for a tensor on CUDA.
 """
 
 import itertools
@@ -18,13 +18,22 @@ BUG = Bug(
     symptoms=[
         WrongValue(on={"torch-geometric": ">=2.1,<2.2"}),
         WrongValue(on={"torch-geometric": ">=2.2", "torch": "<1.12", "torch-scatter": ""}),
+        WrongValue(on={"torch-geometric": ">=2.2", "torch-scatter": ""}, cells=["cuda"]),
     ],
     workaround="Take each set's product with torch's `prod`.",
     apis=["torch_geometric.nn.MulAggregation"],
+    affects=[
+        "torch_geometric.nn.MulAggregation",
+        "torch_geometric.nn.aggr.fused.FusedAggregation",
+        "torch_geometric.utils.scatter",
+    ],
     confirmed={"torch-geometric": "2.1.0.post1"},
     clean={"torch-geometric": "2.2.0 2.3.1 2.6.1"},
     severity="medium",
-    triggers=[Trigger("torch_geometric.nn.MulAggregation", data="a factor is 0, or a graph has no edges")],
+    triggers=[
+        Trigger("torch_geometric.nn.MulAggregation", data="a factor is 0, or a graph has no edges"),
+        Trigger("torch_geometric.utils.scatter", "reduce == 'mul'", data="a factor is 0, or a graph has no edges"),
+    ],
 )
 
 REPORTED = Graph(2, [(0, 0), (1, 0)], x=[[0], [3]])
