@@ -66,8 +66,8 @@ MEAN_OF_MATRIX = [
 
 def of_products(multiplies):
     """For the cases in which an entry takes a product through `scatter`."""
-    report = "product_by_torch_scatter"
+    report, of_values = "product_by_torch_scatter", ["value", "batch", "precision"]
     return [
-        Meets(report, when=lambda case: multiplies(case) and case.has_edgeless_part, checks=["value", "batch"]),
+        Meets(report, when=lambda case: multiplies(case) and case.has_edgeless_part, checks=of_values),
         Meets(report, when=lambda case: multiplies(case) and case.features in ("zeros", "ties"), checks=["gradient"]),
     ]
