@@ -105,7 +105,7 @@ def speed(args: argparse.Namespace, folder: Path) -> None:
     env = stack_environment(stacks[0]) | {"DGLBACKEND": "pytorch"}
     for name in args.examples:
         own = cost_of([stacks[0].python, "three_steps.py", *words_of(name)], cwd=folder, env=env, stderr=-3)
-        for label, imports in (("forking", imports_for([name], False)), ("not forking", [])):
+        for label, imports in (("importing once", imports_for([name], False)), ("importing for each run", [])):
             started, cpu = time.perf_counter(), _cpu_seconds()
             with part.launched(imports, stacks) as (baseline, candidate):
                 found = part.compare(script_of(name, folder), baseline, candidate)
