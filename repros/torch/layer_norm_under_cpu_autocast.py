@@ -9,7 +9,7 @@ import math
 import torch
 
 from gnnrepro import Bug, Raises, Trigger
-from gnnrepro.harness import Graph, assert_close, given_graphs, on_pyg
+from gnnrepro.harness import Graph, assert_close, given_graphs, meets, on_pyg
 
 BUG = Bug(
     source="pytorch/pytorch#81851",
@@ -63,17 +63,23 @@ def check(graph, cell, passed):
     assert_close(norm.weight.grad, [sum(first), -sum(first)], cell, "the gradient", scale=graph.num_nodes)
 
 
+def has_close_sums(graph):
+    return any(8 * abs(a - b) < abs(a + b) for a, b in graph.reduced(sum))
+
+
 @BUG.xfail
 def test_reported(cell):
     check(REPORTED, cell, lambda x: x)
 
 
 @BUG.xfail
+@meets("layer_norm_bfloat16_cancels", when=has_close_sums)
 @given_graphs()
 def test_any_graph(cell, graph):
     check(graph, cell, lambda x: x)
 
 
+@meets("layer_norm_bfloat16_cancels", when=has_close_sums)
 @given_graphs(REPORTED)
 def test_workaround(cell, graph):
     check(graph, cell, lambda x: x.to(cell.dtype))
