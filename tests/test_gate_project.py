@@ -105,6 +105,11 @@ del Base
     assert gate("\n\n" + textwrap.dedent(source), change, "--waivers", "waivers.yaml").returncode == 0
 
 
+def test_what_is_gone_blocks_though_no_test_ran(gate):
+    done = gate("import dgl\ndgl.old(1)", "del old")
+    assert done.returncode == 1 and "tested nothing" in done.verdict["doubts"][0]
+
+
 def test_a_break_on_purpose_blocks_only_where_it_is_certain(gate, checkout):
     tests = """
         import dgl

@@ -22,7 +22,7 @@ jobs:
       - uses: actions/cache@v5
         with:
           path: ~/.cache/gnnrepro
-          key: stacks-${{ hashFiles('locks/linux-64/default.json', 'locks/linux-64/dgl0.9.0.json') }}
+          key: stacks-${{ hashFiles('locks/linux-64/default.json', 'locks/linux-64/dgl0.4.1.json') }}
       - run: .ci/run
 
   lowest:

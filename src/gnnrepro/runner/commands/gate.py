@@ -16,7 +16,7 @@ from gnnrepro.runner.documents import Block, Heading, as_markdown, as_text
 from gnnrepro.runner.gate import scope, user_tests, verdict_output
 from gnnrepro.runner.gate.across_suites import compare
 from gnnrepro.runner.gate.project_part import ProjectPart
-from gnnrepro.runner.gate.repeats import settle
+from gnnrepro.runner.gate.repeats import Settled, settle
 from gnnrepro.runner.gate.sides import Side, loads_saved_files
 from gnnrepro.runner.gate.verdict import Verdict, decide, why_incomparable, why_unusable
 from gnnrepro.runner.gate.waivers import Waiver, read_waivers
@@ -123,7 +123,11 @@ def _judge(baseline: Side, candidate: Side, waivers: list[Waiver], today: date, 
     for side, tests in zip(sides.values(), theirs, strict=True):
         side.run.tests += tests
     if doubts := why_incomparable(baseline.run, candidate.run):
-        return Verdict(baseline.run, candidate.run, doubts)
+        # A name that is gone, or a script that differs, blocks whatever became of the suite.
+        own = Settled(project.locate([], baseline.run, candidate.run) if project else [])
+        in_the_gate.add_findings(own, script)
+        proven = decide(baseline.run, candidate.run, own, today=today, waivers=waivers).blocking
+        return Verdict(baseline.run, candidate.run, doubts, proven)
     comparison = compare(baseline.run, candidate.run)
     settled = settle(comparison.changes, baseline.replay, candidate.replay)
     if project:
