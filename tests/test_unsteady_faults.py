@@ -71,6 +71,7 @@ def synchronize():
         raise RuntimeError("an illegal memory access was encountered")
 
 cuda = types.SimpleNamespace(is_available=lambda: True, get_device_name=str, synchronize=synchronize)
+backends = types.SimpleNamespace(cuda=None, cudnn=None)
 """
 ON_THE_GPU = """
 @BUG.xfail
