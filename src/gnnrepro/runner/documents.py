@@ -1,7 +1,7 @@
 """A few kinds of block, written as plain text or as Markdown in which every value stays text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gnnrepro.model.plain_text import printable
@@ -23,6 +23,10 @@ class Item:
 
 
 Block = str | Heading | Item
+
+
+def first_few(things: Sequence[object], most: int = 5) -> str:
+    return ", ".join(map(str, things[:most])) + f", and {len(things) - most} more" * (len(things) > most)
 
 
 def as_text(blocks: Iterable[Block]) -> str:

@@ -10,6 +10,7 @@ from gnnrepro.model.errors import CannotTell
 from gnnrepro.model.ids import IMPORT_TEST_IDS, PROJECT_TESTS
 from gnnrepro.model.packages import framework_of
 from gnnrepro.model.results import Result, Run
+from gnnrepro.runner.documents import first_few
 from gnnrepro.runner.gate import project_reach
 from gnnrepro.runner.gate.changes import Change
 from gnnrepro.runner.gate.findings import Finding
@@ -17,7 +18,7 @@ from gnnrepro.runner.gate.narrowing import apis_of
 from gnnrepro.runner.gate.scope import Reach
 from gnnrepro.runner.gate.verdict import Verdict
 from gnnrepro.runner.processes import progress
-from gnnrepro.runner.project.files import Place, describe_places
+from gnnrepro.runner.project.files import Place
 from gnnrepro.runner.project.meetings import Meeting, meetings, symptoms_of
 from gnnrepro.runner.project.reading import Reading
 from gnnrepro.runner.project.references import Break, breaks_between, references_in
@@ -25,8 +26,6 @@ from gnnrepro.runner.project.silencing import is_silenced
 from gnnrepro.runner.project.starts import GRAPH_FRAMEWORKS
 from gnnrepro.runner.project.uses import Kind, Use
 from gnnrepro.runner.stacks.stack import Stack
-
-_NAMES_SHOWN = 5
 
 
 class ProjectPart:
@@ -96,24 +95,18 @@ class ProjectPart:
     def amend(self, verdict: Verdict) -> None:
         for finding in verdict.on_purpose:
             if finding.places:
-                verdict.warnings.append(f"{describe_places(finding.places)} may meet {finding.summary}")
-        verdict.warnings += [
-            f"{describe_places(each.places)}: {each.message}." for each in self.breaks.doubtful.values()
-        ]
+                verdict.warnings.append(f"{first_few(finding.places)} may meet {finding.summary}")
+        verdict.warnings += [f"{first_few(each.places)}: {each.message}." for each in self.breaks.doubtful.values()]
         if undecided := [f"{subject} at {place}" for subject, place in self.breaks.undecided.items()]:
-            verdict.warnings.append(f"No signature says whether these keywords still work: {_some(undecided)}.")
+            verdict.warnings.append(f"No signature says whether these keywords still work: {first_few(undecided)}.")
         verdict.warnings += [f"{sentence}. Its names were not looked up." for sentence in self.reading.files.unread]
         verdict.warnings += self.widenings
         verdict.left_out = self.left_out
         verdict.untested.append(f"{self.left_out} tests that the project cannot reach")
         if self.absent:
-            verdict.warnings.append(f"Neither stack has {_some(self.absent)}, so what they call was not followed.")
+            verdict.warnings.append(f"Neither stack has {first_few(self.absent)}, so what they call was not followed.")
         used = self.narrowing.frameworks & GRAPH_FRAMEWORKS
         lacking = sorted(used - set(verdict.baseline.stack.packages))
         for framework in lacking:
             sentence = f"The project uses {framework}, which the baseline lacks, so that part was not compared."
             (verdict.doubts if len(lacking) == len(used) else verdict.warnings).append(sentence)
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMES_SHOWN]) + f", and {len(names) - _NAMES_SHOWN} more" * (len(names) > _NAMES_SHOWN)

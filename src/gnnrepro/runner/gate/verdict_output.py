@@ -9,13 +9,12 @@ from typing import Any
 from gnnrepro.model.ids import PROJECT_TESTS, SCRIPT_TESTS
 from gnnrepro.model.packages import LIBRARIES, describe_libraries, version_differences
 from gnnrepro.model.results import Result, Run, describe_counts, reasons_not_run, rerun_words
-from gnnrepro.runner.documents import Block, Heading, Item
+from gnnrepro.runner.documents import Block, Heading, Item, first_few
 from gnnrepro.runner.gate import waivers
 from gnnrepro.runner.gate.across_suites import without_mistakes
 from gnnrepro.runner.gate.changes import Effect
 from gnnrepro.runner.gate.findings import Finding
 from gnnrepro.runner.gate.verdict import Verdict
-from gnnrepro.runner.project.files import describe_places
 
 RerunLine = Callable[[Result], str]
 _HEADLINES = {"pass": "PASS: nothing that was tested got worse.", "block": "BLOCK", "inconclusive": "INCONCLUSIVE"}
@@ -144,7 +143,7 @@ def _details(finding: Finding, verdict: Verdict, rerun: RerunLine) -> tuple[tupl
     example, bug = finding.example, finding.module.bug if finding.module else None
     others = len(finding.tests) - 1
     details = {
-        "Also at": describe_places(finding.places[1:]),
+        "Also at": first_few(finding.places[1:]),
         "Versions": version_changes(verdict.baseline, verdict.candidate),
         "Tests": f"{example.id} {finding.effect.value}" + (f"; {others} more with it" if others else ""),
         "Failure": example.message[:400] if bug and not example.is_broken_import else "",

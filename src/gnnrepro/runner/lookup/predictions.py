@@ -30,7 +30,7 @@ class Prediction:
 
     @cached_property
     def cells(self) -> list[CellName]:
-        return list(dict.fromkeys(cell for symptom in self.symptoms for cell in _cells_of(self.module, symptom)))
+        return list(dict.fromkeys(cell for symptom in self.symptoms for cell in cells_of(self.module, symptom)))
 
     @property
     def cuda_only(self) -> bool:
@@ -52,7 +52,7 @@ class Upgrade:
     measured_on: str = "cpu"  # The device that `measured` and `nearest_measured` speak of.
 
 
-def _cells_of(module: Module, symptom: Symptom) -> list[CellName]:
+def cells_of(module: Module, symptom: Symptom) -> list[CellName]:
     checks = [check for check in module.checks.values() if check.xfail == symptom.label]
     return list(filter(symptom.shows_in, dict.fromkeys(cell for check in checks for cell in check.cells)))
 

@@ -6,7 +6,7 @@ import os
 import re
 import tokenize
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -36,10 +36,6 @@ class Place(NamedTuple):
 
     def as_json(self) -> dict[str, object]:
         return {"file": self.file, "line": self.line, **({"cell": self.cell} if self.cell else {})}
-
-
-def describe_places(places: Sequence[Place], most: int = 5) -> str:
-    return ", ".join(map(str, places[:most])) + f", and {len(places) - most} more" * (len(places) > most)
 
 
 @dataclass(eq=False)

@@ -8,8 +8,8 @@ from gnnrepro.model.catalogue import Module
 from gnnrepro.model.cells import CellName
 from gnnrepro.model.errors import Exit
 from gnnrepro.model.packages import FRAMEWORKS
-from gnnrepro.model.record import SEVERITIES, Bug, Symptom
-from gnnrepro.runner.lookup.predictions import predict
+from gnnrepro.model.record import SEVERITIES, Bug
+from gnnrepro.runner.lookup.predictions import cells_of, predict
 from gnnrepro.runner.project.conditions import Truth, any_of, in_words
 from gnnrepro.runner.project.files import Place
 from gnnrepro.runner.project.meetings import Meeting, meetings, symptoms_of
@@ -112,7 +112,7 @@ def _sightings(
 ) -> Iterator[Sighting]:
     for meeting in met:
         shown = {each: versions.shows(each, bug.requires) for each in symptoms_of(meeting.trigger, bug)}
-        cells = {each: _cells_of(each, module) for each, shows in shown.items() if shows is not False}
+        cells = {each: cells_of(module, each) for each, shows in shown.items() if shows is not False}
         if not cells:
             continue
         usual = [each for each in cells if not _setting(cells[each], module)]
@@ -137,11 +137,6 @@ def _sightings(
 
 def _last_names(apis: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(api.rpartition(".")[2] for api in apis))[:3]
-
-
-def _cells_of(symptom: Symptom, module: Module) -> list[CellName]:
-    checks = (check for check in module.checks.values() if check.xfail == symptom.label)
-    return [cell for check in checks for cell in check.cells if symptom.shows_in(cell)]
 
 
 def _setting(cells: Sequence[CellName], module: Module) -> str:
